@@ -1,0 +1,69 @@
+//! The picture as an encoder takes it.
+
+use std::path::Path;
+
+use crate::{Error, decode};
+
+/// What an encoder asks for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Need {
+    /// Pixels across.
+    pub width: u32,
+    /// Pixels down.
+    pub height: u32,
+    /// How much of the file to decode.
+    pub decoding: Decoding,
+}
+
+/// How much of a file is decoded before resizing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Decoding {
+    /// Every pixel.
+    Full,
+    /// A reduced size or an embedded preview, where that is no smaller than the need on either axis.
+    Reduced,
+}
+
+/// An upright sRGB picture, eight bits a channel.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Pixels {
+    width: u32,
+    height: u32,
+    rgb: Vec<u8>,
+}
+
+impl Pixels {
+    /// Reads the photo at `path`, squashed to exactly the needed size.
+    pub fn read(path: &Path, need: Need) -> Result<Self, Error> {
+        decode::file(path, need)
+    }
+
+    /// Like [`Pixels::read`], from a file's content.
+    pub fn decode(bytes: &[u8], need: Need) -> Result<Self, Error> {
+        decode::bytes(bytes, need)
+    }
+
+    /// Takes rows of red, green and blue bytes, top row first. Fails unless they fill the size exactly.
+    pub fn from_rgb(width: u32, height: u32, rgb: Vec<u8>) -> Result<Self, Error> {
+        let len = u128::from(width) * u128::from(height) * 3;
+        if rgb.is_empty() || rgb.len() as u128 != len {
+            return Err(Error::BadSize { width, height });
+        }
+        Ok(Self { width, height, rgb })
+    }
+
+    /// Pixels across.
+    pub fn width(&self) -> u32 {
+        self.width
+    }
+
+    /// Pixels down.
+    pub fn height(&self) -> u32 {
+        self.height
+    }
+
+    /// Rows of red, green and blue bytes, top row first.
+    pub fn rgb(&self) -> &[u8] {
+        &self.rgb
+    }
+}
