@@ -1,12 +1,15 @@
 //! Photo files in, upright pixels and metadata out.
 
+pub mod container;
 mod decode;
 mod error;
 mod format;
+mod keyword;
 mod pixels;
 mod walk;
 
 pub use error::Error;
 pub use format::Format;
+pub use keyword::Keyword;
 pub use pixels::{Decoding, Need, Pixels};
 pub use walk::{Found, walk};
