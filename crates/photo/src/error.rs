@@ -11,6 +11,9 @@ pub enum Error {
     /// The system could not open or read the file.
     #[error("cannot be read: {0}")]
     Io(#[from] io::Error),
+    /// The path names a folder, a pipe or a device.
+    #[error("not a regular file")]
+    NotAFile,
     /// The file has no bytes.
     #[error("the file is empty")]
     Empty,
@@ -36,6 +39,9 @@ pub enum Error {
         /// What cannot be decoded.
         feature: String,
     },
+    /// The file's header gives a width or height of zero.
+    #[error("the picture has no pixels")]
+    NoPixels,
     /// A RAW file holds sensor data only.
     #[error("the RAW file has no usable embedded preview")]
     NoPreview,
@@ -63,6 +69,15 @@ impl Error {
     pub(crate) fn damaged(format: Format, cause: impl fmt::Display) -> Self {
         let cause = one_line(cause);
         Self::Damaged { format, cause }
+    }
+
+    /// For a decoder that reads the file itself, and reports its end and bad data as the system's errors.
+    pub(crate) fn while_reading(format: Format, error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::UnexpectedEof => Self::Truncated(format),
+            _ if error.raw_os_error().is_some() => Self::Io(error),
+            _ => Self::damaged(format, error),
+        }
     }
 
     pub(crate) fn unsupported(format: Format, feature: impl fmt::Display) -> Self {

@@ -1,8 +1,14 @@
 //! The picture as an encoder takes it.
 
-use std::path::Path;
+use std::{
+    fs::{self, File},
+    io::{BufReader, Cursor},
+    path::Path,
+};
 
 use crate::{Error, decode};
+
+const READ_BUFFER: usize = 32 << 10;
 
 /// What an encoder asks for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -35,12 +41,19 @@ pub struct Pixels {
 impl Pixels {
     /// Reads the photo at `path`, squashed to exactly the needed size.
     pub fn read(path: &Path, need: Need) -> Result<Self, Error> {
-        decode::file(path, need)
+        // Opening a pipe would wait for a writer.
+        if !fs::metadata(path)?.is_file() {
+            return Err(Error::NotAFile);
+        }
+        decode::photo(
+            &mut BufReader::with_capacity(READ_BUFFER, File::open(path)?),
+            need,
+        )
     }
 
     /// Like [`Pixels::read`], from a file's content.
     pub fn decode(bytes: &[u8], need: Need) -> Result<Self, Error> {
-        decode::bytes(bytes, need)
+        decode::photo(&mut Cursor::new(bytes), need)
     }
 
     /// Takes rows of red, green and blue bytes, top row first. Fails unless they fill the size exactly.

@@ -6,26 +6,45 @@ use super::raster::Size;
 use crate::Error;
 
 const MEGA: u64 = 1_000_000;
+const MAX_FILE_MEGABYTES: u64 = 8_000;
 const MAX_MEGAPIXELS: u64 = 1_000;
-/// The most that decoding one picture may take.
-const MAX_MEGABYTES: u64 = 1_200;
+const MAX_SIDE: u64 = 250_000;
+/// The most that decoding one picture may take. With the encoder, that stays under 2 GB.
+const MAX_MEMORY_MEGABYTES: u64 = 1_200;
 
 static SHARED: Budget = Budget::new(256 * MEGA);
 
-/// Checks a picture against the limits, then waits until `bytes` of memory are free to decode it.
-///
-/// A thread must drop its reservation before it asks for another.
-pub(super) fn reserve(size: Size, bytes: u64) -> Result<Reservation<'static>, Error> {
-    within(size.area(), MAX_MEGAPIXELS, "megapixels")?;
-    within(bytes, MAX_MEGABYTES, "MB of memory to decode")?;
+pub(super) fn check_file(bytes: u64) -> Result<(), Error> {
+    within(bytes.div_ceil(MEGA), MAX_FILE_MEGABYTES, "MB")
+}
+
+pub(super) fn check_size(size: Size) -> Result<(), Error> {
+    if size.area() == 0 {
+        return Err(Error::NoPixels);
+    }
+    within(size.area().div_ceil(MEGA), MAX_MEGAPIXELS, "megapixels")?;
+    within(
+        size.width.max(size.height) as u64,
+        MAX_SIDE,
+        "pixels on a side",
+    )
+}
+
+/// Waits until `bytes` of memory are free.
+pub(super) fn reserve(bytes: u64) -> Result<Reservation<'static>, Error> {
+    within(
+        bytes.div_ceil(MEGA),
+        MAX_MEMORY_MEGABYTES,
+        "MB of memory to decode",
+    )?;
     Ok(SHARED.reserve(bytes))
 }
 
-fn within(amount: u64, limit: u64, unit: &'static str) -> Result<(), Error> {
-    match amount.div_ceil(MEGA) {
-        found if found > limit => Err(Error::TooLarge { found, limit, unit }),
-        _ => Ok(()),
+fn within(found: u64, limit: u64, unit: &'static str) -> Result<(), Error> {
+    if found > limit {
+        return Err(Error::TooLarge { found, limit, unit });
     }
+    Ok(())
 }
 
 /// Serves requests in order of arrival, so small pictures cannot starve a large one.
@@ -87,5 +106,33 @@ impl Drop for Reservation<'_> {
         let queue = self.budget.queue.lock();
         queue.unwrap_or_else(PoisonError::into_inner).reserved -= self.bytes;
         self.budget.changed.notify_all();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::{
+        sync::atomic::{AtomicU64, Ordering::SeqCst},
+        thread,
+    };
+
+    use super::Budget;
+
+    #[test]
+    fn threads_never_hold_more_than_the_capacity_and_all_finish() {
+        let (budget, held) = (&Budget::new(100), &AtomicU64::new(0));
+        thread::scope(|scope| {
+            for bytes in [10, 40, 40, 70, 500] {
+                scope.spawn(move || {
+                    for _ in 0..50 {
+                        let _memory = budget.reserve(bytes);
+                        let others = held.fetch_add(bytes, SeqCst);
+                        thread::yield_now();
+                        held.fetch_sub(bytes, SeqCst);
+                        assert!(others == 0 || others + bytes <= 100);
+                    }
+                });
+            }
+        });
     }
 }

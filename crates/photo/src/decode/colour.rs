@@ -1,8 +1,16 @@
 //! From a file's colours to sRGB.
 
-use moxcms::{ColorProfile, DataColorSpace, TransformOptions};
+use std::panic;
 
-use super::raster::{Layout, Raster};
+use moxcms::{
+    CicpColorPrimaries, CicpProfile, ColorProfile, DataColorSpace, MatrixCoefficients,
+    TransferCharacteristics as Transfer, TransformOptions,
+};
+
+use super::{
+    hdr,
+    raster::{Layout, Raster},
+};
 
 /// What a file says that its samples mean.
 #[derive(Debug, Clone, Default)]
@@ -12,6 +20,8 @@ pub(super) enum Colour {
     Srgb,
     /// An ICC profile.
     Icc(Vec<u8>),
+    /// The numbers of ITU-T H.273, as video codecs give them.
+    Coded { primaries: u8, transfer: u8 },
 }
 
 impl Colour {
@@ -21,21 +31,53 @@ impl Colour {
 
     /// Converts an opaque raster. A broken or unfitting profile is ignored: it must not cost the picture.
     pub fn to_srgb(&self, raster: Raster) -> Raster {
-        let managed = match self {
-            Self::Srgb => None,
-            Self::Icc(bytes) => ColorProfile::new_from_slice(bytes)
-                .ok()
-                .and_then(|profile| managed(&profile, &raster)),
-        };
+        let size = raster.size;
+        let managed = || managed(&self.profile()?, &raster);
+        let samples = panic::catch_unwind(managed)
+            .ok()
+            .flatten()
+            .unwrap_or_else(|| unmanaged(raster));
         Raster {
-            size: raster.size,
+            size,
             layout: Layout::Rgb,
-            samples: managed.unwrap_or_else(|| unmanaged(raster)),
+            samples,
+        }
+    }
+
+    /// `None` where there is nothing to convert.
+    fn profile(&self) -> Option<ColorProfile> {
+        match *self {
+            Self::Srgb => None,
+            Self::Icc(ref bytes) => ColorProfile::new_from_slice(bytes).ok(),
+            Self::Coded {
+                primaries,
+                transfer,
+            } => {
+                let primaries = CicpColorPrimaries::try_from(primaries)
+                    .ok()
+                    .filter(|&known| moxcms::ColorPrimaries::try_from(known).is_ok());
+                let primaries = primaries.unwrap_or(CicpColorPrimaries::Bt709);
+                // Viewers show the video curves as sRGB's, and photos are made to look right that way.
+                let transfer = match Transfer::try_from(transfer) {
+                    Ok(own @ (Transfer::Linear | Transfer::Smpte2084 | Transfer::Hlg)) => own,
+                    _ if primaries == CicpColorPrimaries::Bt709 => return None,
+                    _ => Transfer::Srgb,
+                };
+                Some(ColorProfile::new_from_cicp(CicpProfile {
+                    color_primaries: primaries,
+                    transfer_characteristics: transfer,
+                    matrix_coefficients: MatrixCoefficients::Identity,
+                    full_range: true,
+                }))
+            }
         }
     }
 }
 
 fn managed(profile: &ColorProfile, raster: &Raster) -> Option<Vec<u8>> {
+    if let Some(rgb) = hdr::tone_mapped(profile, raster) {
+        return Some(rgb);
+    }
     let layout = match (raster.layout, profile.color_space) {
         (Layout::Grey, DataColorSpace::Gray) => moxcms::Layout::Gray,
         (Layout::Rgb, DataColorSpace::Rgb) => moxcms::Layout::Rgb,

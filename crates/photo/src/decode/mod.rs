@@ -1,46 +1,88 @@
-//! From a file's bytes to the pixels that an encoder needs.
+//! From a file to the pixels that an encoder needs.
 //!
 //! A format's decoder feeds rows to a [`resize::Resizer`]. Colour and orientation come last, when the picture is
 //! small and they cost almost nothing.
 
 mod budget;
 mod colour;
+mod gif;
+mod hdr;
+mod heif;
 mod jpeg;
+mod jxl;
 mod png;
+mod preview;
 mod raster;
 mod resize;
 mod target;
+mod tiff;
+mod webp;
+mod ycbcr;
 
-use std::{fs, panic, path::Path};
+use std::{
+    io::{BufRead, Read, Seek, SeekFrom},
+    ops::Range,
+    panic::{self, AssertUnwindSafe},
+};
 
-use crate::{Error, Format, Need, Pixels};
+use crate::{Error, Format, Need, Pixels, container::Container};
 use colour::Colour;
 use raster::Raster;
 use target::Target;
 
-/// What a decoder returns: resized, but still in the file's colours and orientation.
+/// A file, or its content in memory.
+pub(crate) trait Input: BufRead + Seek {}
+impl<T: BufRead + Seek> Input for T {}
+
+/// What a decoder returns: resized and opaque, but still in the file's colours and orientation.
 struct Picture {
     raster: Raster,
     colour: Colour,
 }
 
-pub(crate) fn file(path: &Path, need: Need) -> Result<Pixels, Error> {
-    bytes(&fs::read(path)?, need)
+pub(crate) fn photo(input: &mut dyn Input, need: Need) -> Result<Pixels, Error> {
+    let len = input.seek(SeekFrom::End(0))?;
+    budget::check_file(len)?;
+    let container = Container::read(&mut *input)?;
+    let target = Target::new(need, container.orientation)?;
+    input.rewind()?;
+    // Nothing that a decoder touches is used again after it has panicked.
+    let picture = panic::catch_unwind(AssertUnwindSafe(|| match container.format {
+        Format::Jpeg => preview::or_jpeg(input, len, &container, &target),
+        Format::Png => png::decode(input, &target),
+        Format::WebP => webp::decode(input, &target),
+        Format::Gif => gif::decode(input, &target),
+        Format::Tiff => tiff::decode(input, &target),
+        Format::Heif | Format::Avif => heif::decode(input, &container, &target),
+        Format::JpegXl => jxl::decode(input, len, &target),
+        Format::Raw => preview::of_raw(input, &container, &target),
+    }));
+    let gave_up = |_| Error::damaged(container.format, "its decoder gave up");
+    let Picture { raster, colour } = picture.map_err(gave_up)??;
+    target.finish(&colour.to_srgb(raster))
 }
 
-pub(crate) fn bytes(bytes: &[u8], need: Need) -> Result<Pixels, Error> {
-    if bytes.is_empty() {
-        return Err(Error::Empty);
+/// Reads and joins `ranges`, whose length the caller has checked.
+fn read_ranges(
+    input: &mut dyn Input,
+    ranges: &[Range<u64>],
+    format: Format,
+) -> Result<Vec<u8>, Error> {
+    let len = total_len(ranges);
+    let mut bytes = Vec::with_capacity(len as usize);
+    for range in ranges {
+        input.seek(SeekFrom::Start(range.start))?;
+        input
+            .take(range.end - range.start)
+            .read_to_end(&mut bytes)?;
     }
-    let format = Format::sniff(bytes).ok_or(Error::NotAPhoto)?;
-    let target = Target::new(need, jpeg::orientation(bytes).unwrap_or(1))?;
-    panic::catch_unwind(|| {
-        let Picture { raster, colour } = match format {
-            Format::Jpeg => jpeg::decode(bytes, &target),
-            Format::Png => png::decode(bytes, &target),
-            _ => Err(Error::unsupported(format, "no decoder")),
-        }?;
-        target.finish(&colour.to_srgb(raster))
-    })
-    .unwrap_or_else(|_| Err(Error::damaged(format, "its decoder gave up")))
+    if (bytes.len() as u64) < len {
+        return Err(Error::Truncated(format));
+    }
+    Ok(bytes)
+}
+
+fn total_len(ranges: &[Range<u64>]) -> u64 {
+    let lens = ranges.iter().map(|range| range.end - range.start);
+    lens.fold(0, u64::saturating_add)
 }

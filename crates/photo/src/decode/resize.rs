@@ -2,10 +2,7 @@
 //!
 //! Rows are taken one at a time, so a decoder that yields rows never holds the whole picture.
 
-use super::raster::{Layout, Raster, Size};
-
-/// Mid grey: both black and white drawings show on it.
-const GROUND: u16 = 128;
+use super::raster::{GROUND, Layout, Raster, Size, grounded};
 
 /// The source pixels behind one output pixel, along one axis.
 struct Taps {
@@ -15,10 +12,14 @@ struct Taps {
 }
 
 impl Taps {
-    /// For each of `to` outputs. The picture spans `extent` of the `from` source pixels.
-    fn along(from: usize, extent: f64, to: usize) -> Vec<Self> {
-        let scale = extent / to as f64;
-        let radius = scale.max(1.0);
+    /// For each of `to` outputs, from samples that are each the mean of `cell` of the picture's `len` pixels.
+    fn along(len: usize, cell: usize, to: usize) -> Vec<Self> {
+        let from = len.div_ceil(cell);
+        let scale = len as f64 / (cell * to) as f64;
+        // Taking means has blurred already. A tent's variance is radius² / 6 and a mean's is (1 - 1 / cell²) / 12,
+        // so this radius makes the two together blur as much as the tent alone would at full size.
+        let blurred = 0.5 - 0.5 / (cell * cell) as f64;
+        let radius = (scale * scale - blurred).max(1.0).sqrt();
         let taps = |output: usize| {
             let centre = (output as f64 + 0.5) * scale;
             let first = (centre - radius + 0.5) as usize;
@@ -59,20 +60,18 @@ pub(super) struct Resizer {
 impl Resizer {
     /// Neither size may be empty.
     pub fn new(from: Size, layout: Layout, to: Size) -> Self {
-        Self::reduced(from, 1, layout, to)
+        Self::subsampled(from, Size::PIXEL, layout, to)
     }
 
-    /// For rows decoded at one part in `divisor` of `full`, whose last row and column may reach past its edge.
-    pub fn reduced(full: Size, divisor: usize, layout: Layout, to: Size) -> Self {
-        let taps =
-            |full: usize, to| Taps::along(full.div_ceil(divisor), full as f64 / divisor as f64, to);
-        let down = taps(full.height, to.height);
+    /// For rows with one sample for each `cell` of the picture. The last cells may reach past its edges.
+    pub fn subsampled(picture: Size, cell: Size, layout: Layout, to: Size) -> Self {
+        let down = Taps::along(picture.height, cell.height, to.height);
         let window = down.iter().map(|taps| taps.weights.len()).max();
         let channels = layout.opaque().channels();
-        let row_len = full.width.div_ceil(divisor) * channels;
+        let row_len = picture.cells(cell).width * channels;
         Self {
             layout,
-            across: taps(full.width, to.width),
+            across: Taps::along(picture.width, cell.width, to.width),
             down,
             recent: vec![vec![0; row_len]; window.unwrap_or(1)],
             rows_in: 0,
@@ -84,6 +83,13 @@ impl Resizer {
                 samples: Vec::with_capacity(to.width * to.height * channels),
             },
         }
+    }
+
+    /// Resizes a picture that is all in memory.
+    pub fn whole(samples: &[u8], from: Size, layout: Layout, to: Size) -> Raster {
+        let mut resizer = Self::new(from, layout, to);
+        resizer.push(samples);
+        resizer.finish()
     }
 
     /// Takes any number of whole rows.
@@ -113,7 +119,7 @@ impl Resizer {
     /// The result. Rows that never arrived are left as ground.
     pub fn finish(mut self) -> Raster {
         let len = self.output.size.area() as usize * self.output.layout.channels();
-        self.output.samples.resize(len, GROUND as u8);
+        self.output.samples.resize(len, GROUND);
         self.output
     }
 
@@ -152,9 +158,7 @@ fn flatten<const FROM: usize, const TO: usize>(row: &[u8], opaque: &mut [u8]) {
         if pixel[TO] == 255 {
             flat.copy_from_slice(&pixel[..TO]);
         } else {
-            let alpha = u16::from(pixel[TO]);
-            let ground = GROUND * (255 - alpha) + 127;
-            *flat = std::array::from_fn(|c| ((u16::from(pixel[c]) * alpha + ground) / 255) as u8);
+            *flat = std::array::from_fn(|channel| grounded(pixel[channel], pixel[TO], false));
         }
     }
 }

@@ -1,7 +1,10 @@
 //! The size to decode for, and the way from stored to upright pixels.
 
-use super::raster::{Raster, Size};
-use crate::{Decoding, Error, Need, Pixels};
+use super::{
+    budget::{self, Reservation},
+    raster::{Raster, Size},
+};
+use crate::{Decoding, Error, Need, Pixels, container::Orientation};
 
 /// The longest side that can be asked for.
 const MAX_NEEDED_SIDE: u32 = 8192;
@@ -14,13 +17,13 @@ const MAX_STRIPS: f64 = 4.0;
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Target {
     upright: Size,
-    pub decoding: Decoding,
+    decoding: Decoding,
     /// As in EXIF: 1 to 8.
     orientation: u8,
 }
 
 impl Target {
-    pub fn new(need: Need, orientation: u8) -> Result<Self, Error> {
+    pub fn new(need: Need, orientation: Orientation) -> Result<Self, Error> {
         let Need { width, height, .. } = need;
         if width.min(height) == 0 || width.max(height) > MAX_NEEDED_SIDE {
             return Err(Error::BadSize { width, height });
@@ -28,7 +31,7 @@ impl Target {
         Ok(Self {
             upright: Size::new(width, height),
             decoding: need.decoding,
-            orientation,
+            orientation: orientation.to_exif(),
         })
     }
 
@@ -51,6 +54,20 @@ impl Target {
             width: (width * across).div_ceil(down),
             height: (height * down).div_ceil(across),
         }
+    }
+
+    /// Whether a copy at `reduced` size may stand in for a picture stored at `stored`.
+    pub fn accepts(&self, reduced: Size, stored: Size) -> bool {
+        self.decoding == Decoding::Reduced && reduced.covers(self.size_for(stored))
+    }
+
+    /// Checks a picture against the limits, then waits for memory: `bytes` to decode it, and what resizing takes.
+    ///
+    /// A thread must drop one reservation before it asks for another.
+    pub fn reserve(&self, stored: Size, bytes: u64) -> Result<Reservation<'static>, Error> {
+        budget::check_size(stored)?;
+        let rows_kept = 2 * stored.height / self.size_for(stored).height + 4;
+        budget::reserve(bytes.saturating_add(4 * stored.width as u64 * rows_kept as u64))
     }
 
     /// Turns an RGB raster of [`Target::size_for`] upright, and folds a panorama into strips.

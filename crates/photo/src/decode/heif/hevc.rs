@@ -1,0 +1,84 @@
+//! A HEIC's tiles.
+
+use heifer_hevc_dec::{
+    Error as CodecError,
+    decoder::{DecodeOptions, decode_picture},
+};
+
+use super::tile::{Plane, Settings, Signal, Tile, narrowed};
+use crate::{
+    Error, Format,
+    decode::{raster::Size, ycbcr::YCbCr},
+};
+
+const UNSPECIFIED: u8 = 2;
+
+pub(super) fn decode(configuration: &[u8], data: &[u8], settings: Settings) -> Result<Tile, Error> {
+    let stream = byte_stream(configuration, data)
+        .ok_or_else(|| Error::damaged(Format::Heif, "a tile's lengths are wrong"))?;
+    let options = DecodeOptions {
+        skip_loop_filters: settings.skips_filters,
+        verify_hash: false,
+        max_pixels: settings.max_pixels,
+    };
+    let frame = decode_picture(&stream, options).map_err(|error| match error {
+        CodecError::Unimplemented(feature) => Error::unsupported(Format::Heif, feature),
+        error => Error::damaged(Format::Heif, error),
+    })?;
+    let cells: &[(u8, u8)] = match frame.chroma_format {
+        0 => &[(1, 1)],
+        1 => &[(1, 1), (2, 2), (2, 2)],
+        2 => &[(1, 1), (2, 1), (2, 1)],
+        _ => &[(1, 1); 3],
+    };
+    let planes =
+        cells
+            .iter()
+            .zip(frame.planes)
+            .enumerate()
+            .map(|(index, (&(across, down), samples))| Plane {
+                cell: Size::new(across, down),
+                stride: frame.widths[index] as usize,
+                samples: narrowed(samples.iter().copied(), frame.bit_depth[index.min(1)]),
+            });
+    let ycbcr = YCbCr {
+        matrix: frame.matrix_coeffs,
+        is_full_range: frame.full_range,
+    };
+    Ok(Tile {
+        size: Size::new(frame.widths[0], frame.heights[0]),
+        planes: planes.collect(),
+        signal: Signal {
+            primaries: UNSPECIFIED,
+            transfer: UNSPECIFIED,
+            ycbcr,
+        },
+    })
+}
+
+/// The parameter sets of an `hvcC` box and the units of `data`, with start codes in place of their lengths.
+fn byte_stream(configuration: &[u8], mut data: &[u8]) -> Option<Vec<u8>> {
+    let (&[.., length_len, arrays], mut sets) = configuration.split_first_chunk::<23>()?;
+    let mut stream = Vec::with_capacity(configuration.len() + data.len());
+    let mut copy_unit = |from: &mut &[u8], length_len: u8| {
+        let len = number(from, length_len)?;
+        stream.extend_from_slice(&[0, 0, 1]);
+        stream.extend_from_slice(from.split_off(..len)?);
+        Some(())
+    };
+    for _ in 0..arrays {
+        let _kind = number(&mut sets, 1)?;
+        for _ in 0..number(&mut sets, 2)? {
+            copy_unit(&mut sets, 2)?;
+        }
+    }
+    while !data.is_empty() {
+        copy_unit(&mut data, (length_len & 3) + 1)?;
+    }
+    Some(stream)
+}
+
+fn number(bytes: &mut &[u8], len: u8) -> Option<usize> {
+    let digits = bytes.split_off(..usize::from(len))?.iter();
+    Some(digits.fold(0, |number, &byte| number << 8 | usize::from(byte)))
+}

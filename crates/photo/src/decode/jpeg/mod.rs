@@ -1,0 +1,197 @@
+//! JPEG: from block means alone where those are enough, else in full.
+
+mod eighth;
+mod huffman;
+
+use std::{io::SeekFrom, ops::Range, slice};
+
+use zune_jpeg::{
+    JpegDecoder, ScanlineReadStatus,
+    errors::DecodeErrors,
+    zune_core::{bytestream::ZCursor, colorspace::ColorSpace, options::DecoderOptions},
+};
+
+use super::{
+    Colour, Input, Picture, Target,
+    raster::{Layout, Raster, Size},
+    read_ranges,
+    resize::Resizer,
+    ycbcr::YCbCr,
+};
+use crate::{Error, Format};
+use eighth::Eighth;
+
+const END_OF_IMAGE: &[u8] = b"\xFF\xD9";
+/// The tallest row of coded units.
+const BAND_ROWS: usize = 32;
+
+/// What is known of a JPEG before memory is reserved for it.
+pub(super) struct Header {
+    pub size: Size,
+    pub colour: Colour,
+    range: Range<u64>,
+    space: ColorSpace,
+    /// Whether a full decode must hold every coefficient until the last scan.
+    is_buffered: bool,
+}
+
+impl Header {
+    pub fn read(input: &mut dyn Input, range: Range<u64>) -> Result<Self, Error> {
+        input.seek(SeekFrom::Start(range.start))?;
+        let mut decoder = JpegDecoder::new_with_options(input, options());
+        decoder.decode_headers().map_err(failure)?;
+        let info = decoder.info().ok_or(Error::Truncated(Format::Jpeg))?;
+        Ok(Self {
+            size: Size::new(info.width, info.height),
+            colour: Colour::from_icc(decoder.icc_profile()),
+            range,
+            space: decoder.input_colorspace().unwrap_or(ColorSpace::YCbCr),
+            is_buffered: decoder.buffers_all_coefficients() == Some(true),
+        })
+    }
+
+    pub fn decode(self, input: &mut dyn Input, target: &Target) -> Result<Picture, Error> {
+        let mut raster = if target.accepts(self.size.divided(8), self.size) {
+            match self.at_one_eighth(input, target)? {
+                Some(raster) => raster,
+                None => self.in_full(input, target)?,
+            }
+        } else {
+            match self.in_full(input, target) {
+                // The block means of a picture this large are still far more than is needed.
+                Err(error @ Error::TooLarge { .. }) => {
+                    self.at_one_eighth(input, target)?.ok_or(error)?
+                }
+                outcome => outcome?,
+            }
+        };
+        if raster.layout == Layout::Cmyk {
+            // JPEG stores inks inverted.
+            invert(&mut raster.samples);
+        }
+        let colour = self.colour;
+        Ok(Picture { raster, colour })
+    }
+
+    fn layout(&self) -> Layout {
+        match self.space {
+            ColorSpace::Luma => Layout::Grey,
+            ColorSpace::CMYK | ColorSpace::YCCK => Layout::Cmyk,
+            _ => Layout::Rgb,
+        }
+    }
+
+    /// The bytes of all the picture's coefficients.
+    fn coefficients_len(&self) -> u64 {
+        self.size.area() * 2 * self.layout().channels() as u64
+    }
+
+    /// The memory for the file, its copy without stuffing, and the DC terms.
+    fn base_memory(&self) -> u64 {
+        2 * (self.range.end - self.range.start) + self.coefficients_len() / 64
+    }
+
+    fn bytes(&self, input: &mut dyn Input) -> Result<Vec<u8>, Error> {
+        read_ranges(input, slice::from_ref(&self.range), Format::Jpeg)
+    }
+
+    /// Reads the block means, which also shows how much of the picture is there.
+    fn means(&self, bytes: &[u8]) -> Result<Option<Eighth>, Error> {
+        match Eighth::read(bytes, self.size) {
+            Some(means) if !means.is_mostly_there() => Err(Error::Truncated(Format::Jpeg)),
+            means => Ok(means.filter(|means| means.components.len() == self.layout().channels())),
+        }
+    }
+
+    /// `None` if the file is of a kind that only a full decode can read.
+    fn at_one_eighth(
+        &self,
+        input: &mut dyn Input,
+        target: &Target,
+    ) -> Result<Option<Raster>, Error> {
+        let _memory = target.reserve(self.size, self.base_memory())?;
+        let Some(means) = self.means(&self.bytes(input)?)? else {
+            return Ok(None);
+        };
+        let planes = means.components.iter().map(|component| {
+            let mut resizer = Resizer::subsampled(
+                self.size,
+                component.block,
+                Layout::Grey,
+                target.size_for(self.size),
+            );
+            component.rows(self.size).for_each(|row| resizer.push(&row));
+            resizer.finish()
+        });
+        let mut raster = Raster::from_planes(&planes.collect::<Vec<_>>(), self.layout());
+        if matches!(self.space, ColorSpace::YCbCr | ColorSpace::YCCK) {
+            YCbCr::JPEG.to_rgb(&mut raster);
+        }
+        if self.space == ColorSpace::YCCK {
+            raster
+                .samples
+                .chunks_exact_mut(4)
+                .for_each(|pixel| invert(&mut pixel[..3]));
+        }
+        Ok(Some(raster))
+    }
+
+    fn in_full(&self, input: &mut dyn Input, target: &Target) -> Result<Raster, Error> {
+        let buffered = if self.is_buffered {
+            self.coefficients_len()
+        } else {
+            0
+        };
+        let _memory = target.reserve(self.size, self.base_memory() + buffered)?;
+        let mut bytes = self.bytes(input)?;
+        if !bytes.ends_with(END_OF_IMAGE) {
+            self.means(&bytes)?;
+            // The decoder would wait for more.
+            bytes.extend_from_slice(END_OF_IMAGE);
+        }
+        let layout = self.layout();
+        let options = options().jpeg_set_out_colorspace(match layout {
+            Layout::Grey => ColorSpace::Luma,
+            Layout::Cmyk => ColorSpace::CMYK,
+            _ => ColorSpace::RGB,
+        });
+        let mut decoder = JpegDecoder::new_with_options(ZCursor::new(&bytes), options);
+        let mut session = decoder.scanline_output();
+        let mut resizer = Resizer::new(self.size, layout, target.size_for(self.size));
+        let row_len = self.size.width * layout.channels();
+        let mut band = vec![0; BAND_ROWS * row_len];
+        loop {
+            let is_mostly_there = session.output_scanline() > self.size.height / 2;
+            match session.read_scanlines(&mut band, row_len) {
+                Ok(ScanlineReadStatus::RowsProcessed { rows: rows @ 1.. }) => {
+                    resizer.push(&band[..rows * row_len])
+                }
+                _ if is_mostly_there => return Ok(resizer.finish()),
+                Ok(_) => return Err(Error::Truncated(Format::Jpeg)),
+                Err(error) => return Err(failure(error)),
+            }
+        }
+    }
+}
+
+fn options() -> DecoderOptions {
+    let any = u16::MAX.into();
+    DecoderOptions::new_fast()
+        .set_strict_mode(false)
+        .set_max_width(any)
+        .set_max_height(any)
+}
+
+fn invert(samples: &mut [u8]) {
+    samples.iter_mut().for_each(|sample| *sample = !*sample);
+}
+
+fn failure(error: DecodeErrors) -> Error {
+    match error {
+        error if error.is_recoverable_eof() => Error::Truncated(Format::Jpeg),
+        DecodeErrors::Unsupported(scheme) => {
+            Error::unsupported(Format::Jpeg, format_args!("{scheme:?}"))
+        }
+        error => Error::damaged(Format::Jpeg, error),
+    }
+}

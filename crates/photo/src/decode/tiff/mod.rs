@@ -1,0 +1,328 @@
+//! A TIFF's first page, a row of strips or tiles at a time.
+
+mod as_grey;
+mod samples;
+
+use std::io::{self, Read, Seek, SeekFrom};
+
+use tiff::{
+    ColorType, TiffError,
+    decoder::{ChunkType, Decoder, Limits},
+    tags::{ByteOrder, Tag},
+};
+
+use super::{
+    Colour, Input, Picture, Target,
+    raster::{Layout, Size, grounded, interleave},
+    resize::Resizer,
+    ycbcr::YCbCr,
+};
+use crate::{Error, Format};
+use as_grey::AsGrey;
+use samples::Samples;
+
+const WHITE_IS_ZERO: u16 = 0;
+const RGB: u16 = 2;
+const PALETTE: u16 = 3;
+const YCBCR: u16 = 6;
+const UNCOMPRESSED: u16 = 1;
+const JPEG: u16 = 7;
+const PLANAR: u16 = 2;
+const PREMULTIPLIED_ALPHA: u16 = 1;
+const PLAIN_ALPHA: u16 = 2;
+
+type Tiff<'a> = Decoder<AsGrey<'a>>;
+
+pub(super) fn decode(input: &mut dyn Input, target: &Target) -> Result<Picture, Error> {
+    decode_page(open(input)?, target)
+}
+
+/// The first page of a RAW file, unless that is sensor data.
+pub(super) fn decode_thumbnail(input: &mut dyn Input, target: &Target) -> Result<Picture, Error> {
+    let mut tiff = open(input)?;
+    match number(&mut tiff, Tag::PhotometricInterpretation) {
+        Some(RGB | YCBCR) => decode_page(tiff, target),
+        _ => Err(Error::NoPreview),
+    }
+}
+
+fn open(input: &mut dyn Input) -> Result<Tiff<'_>, Error> {
+    let mut limits = Limits::default();
+    // A chunk's compressed bytes are streamed, not held.
+    limits.intermediate_buffer_size = usize::MAX;
+    Ok(Decoder::new(AsGrey::new(input))
+        .map_err(failure)?
+        .with_limits(limits))
+}
+
+fn decode_page(mut tiff: Tiff, target: &Target) -> Result<Picture, Error> {
+    let mut palette = None;
+    if number(&mut tiff, Tag::PhotometricInterpretation) == Some(PALETTE) {
+        palette = Some(tiff.get_tag_u16_vec(Tag::ColorMap).map_err(failure)?);
+        as_grey::reinterpret(&mut tiff).map_err(failure)?;
+    }
+    let page = Page::read(&mut tiff)?;
+    let is_plain = page.is_plain(&mut tiff);
+    let _memory = target.reserve(
+        page.size,
+        if is_plain {
+            0
+        } else {
+            page.band_memory(&mut tiff)
+        },
+    )?;
+    let meaning = Meaning::read(&mut tiff, &page, palette)?;
+
+    let mut resizer = Resizer::new(page.size, meaning.layout, target.size_for(page.size));
+    let mut pixels = Vec::new();
+    let push = |row: &[u8]| resizer.push(meaning.apply(row, page.channels, &mut pixels));
+    if is_plain {
+        page.read_plain_rows(&mut tiff, push)
+    } else {
+        page.read_rows(&mut tiff, push)
+    }
+    .map_err(failure)?;
+    let mut raster = resizer.finish();
+    if let ColorType::YCbCr(_) = page.kind {
+        let luma = tiff
+            .get_tag_u32_vec(Tag::Unknown(0x0211))
+            .unwrap_or_default();
+        let is_bt709 = matches!(luma[..], [red, of, ..] if u64::from(red) * 4 < u64::from(of));
+        YCbCr {
+            matrix: if is_bt709 { 1 } else { 6 },
+            ..YCbCr::JPEG
+        }
+        .to_rgb(&mut raster);
+    }
+    let colour = Colour::from_icc(tiff.get_tag_u8_vec(Tag::IccProfile).ok());
+    Ok(Picture { raster, colour })
+}
+
+/// How a page's samples are stored.
+struct Page {
+    size: Size,
+    /// Of a strip or tile.
+    chunk: Size,
+    kind: ColorType,
+    channels: usize,
+    /// One, unless each channel has chunks of its own.
+    planes: usize,
+    samples: Samples,
+}
+
+impl Page {
+    fn read(tiff: &mut Tiff) -> Result<Self, Error> {
+        let ((width, height), (across, down)) =
+            (tiff.dimensions().map_err(failure)?, tiff.chunk_dimensions());
+        let kind = tiff.colortype().map_err(failure)?;
+        let channels = usize::from(kind.num_samples());
+        let is_planar = number(tiff, Tag::PlanarConfiguration) == Some(PLANAR);
+        let format = number(tiff, Tag::SampleFormat).unwrap_or(1);
+        let samples = Samples::new(kind.bit_depth(), format).filter(|_| channels <= 8);
+        let chunk = Size::new(across, down.min(height));
+        if chunk.area() == 0 {
+            return Err(Error::NoPixels);
+        }
+        Ok(Self {
+            size: Size::new(width, height),
+            chunk,
+            kind,
+            channels,
+            planes: if is_planar { channels } else { 1 },
+            samples: samples.ok_or_else(|| {
+                Error::unsupported(Format::Tiff, format_args!("{kind:?} samples"))
+            })?,
+        })
+    }
+
+    /// The bytes of `width` pixels in one plane.
+    fn row_len(&self, width: usize) -> usize {
+        (width * self.channels / self.planes * usize::from(self.kind.bit_depth())).div_ceil(8)
+    }
+
+    fn band_memory(&self, tiff: &mut Tiff) -> u64 {
+        let width = self.size.width.max(self.chunk.width);
+        // A JPEG chunk is decoded into a buffer of its own first.
+        let copies = 1 + u64::from(number(tiff, Tag::Compression) == Some(JPEG));
+        (self.row_len(width) as u64 * self.planes as u64 * copies)
+            .saturating_mul(self.chunk.height as u64)
+    }
+
+    /// Whether rows lie in the file just as they are needed.
+    fn is_plain(&self, tiff: &mut Tiff) -> bool {
+        tiff.get_chunk_type() == ChunkType::Strip
+            && self.planes == 1
+            && !matches!(self.kind, ColorType::YCbCr(_))
+            && number(tiff, Tag::Compression).unwrap_or(UNCOMPRESSED) == UNCOMPRESSED
+            && number(tiff, Tag::Predictor).unwrap_or(1) == 1
+            && number(tiff, Tag::PhotometricInterpretation) != Some(WHITE_IS_ZERO)
+            && number(tiff, Tag::SamplesPerPixel).map_or(1, usize::from) == self.channels
+    }
+
+    /// Editors write a whole picture as one uncompressed strip, which this never holds in memory.
+    fn read_plain_rows(
+        &self,
+        tiff: &mut Tiff,
+        mut push: impl FnMut(&[u8]),
+    ) -> Result<(), TiffError> {
+        let is_swapped = tiff.byte_order() != ByteOrder::native();
+        let (mut stored, mut row) = (vec![0; self.row_len(self.size.width)], Vec::new());
+        let mut strips = tiff.get_tag_u64_vec(Tag::StripOffsets)?.into_iter();
+        for y in 0..self.size.height {
+            if y % self.chunk.height == 0 {
+                let start = strips
+                    .next()
+                    .ok_or(io::Error::from(io::ErrorKind::UnexpectedEof))?;
+                tiff.inner().seek(SeekFrom::Start(start))?;
+            }
+            tiff.inner().read_exact(&mut stored)?;
+            row.clear();
+            self.samples.narrow(
+                &stored,
+                is_swapped,
+                self.size.width * self.channels,
+                &mut row,
+            );
+            push(&row);
+        }
+        Ok(())
+    }
+
+    /// Gives `push` each row, with a byte for each channel of each pixel.
+    fn read_rows(&self, tiff: &mut Tiff, mut push: impl FnMut(&[u8])) -> Result<(), TiffError> {
+        let chunks = self.size.cells(self.chunk);
+        let mut band = vec![(0, Vec::new()); self.planes * chunks.width];
+        let (mut row, mut interleaved) = (Vec::new(), vec![0; self.size.width * self.channels]);
+        for down in 0..chunks.height {
+            let height = self
+                .chunk
+                .height
+                .min(self.size.height - down * self.chunk.height);
+            for (index, (width, stored)) in band.iter_mut().enumerate() {
+                let (plane, across) = (index / chunks.width, index % chunks.width);
+                *width = self
+                    .chunk
+                    .width
+                    .min(self.size.width - across * self.chunk.width);
+                let index = ((plane * chunks.height + down) * chunks.width + across) as u32;
+                stored.resize(tiff.image_chunk_buffer_layout(index)?.len, 0);
+                tiff.read_chunk_bytes(index, stored)?;
+            }
+            for y in 0..height {
+                row.clear();
+                for (width, stored) in &band {
+                    let len = self.row_len(*width);
+                    self.samples.narrow(
+                        &stored[y * len..][..len],
+                        false,
+                        width * self.channels / self.planes,
+                        &mut row,
+                    );
+                }
+                if self.planes == 1 {
+                    push(&row);
+                } else {
+                    interleave(row.chunks(self.size.width), &mut interleaved);
+                    push(&interleaved);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// What a pixel's channels stand for.
+struct Meaning {
+    layout: Layout,
+    /// A colour for each level of the first channel.
+    palette: Option<[[u8; 3]; 256]>,
+    is_premultiplied: bool,
+}
+
+impl Meaning {
+    fn read(tiff: &mut Tiff, page: &Page, palette: Option<Vec<u16>>) -> Result<Self, Error> {
+        let extra = number(tiff, Tag::ExtraSamples);
+        let layout = match page.kind {
+            _ if palette.is_some() => Layout::Rgb,
+            ColorType::Multiband { .. }
+                if matches!(extra, Some(PREMULTIPLIED_ALPHA | PLAIN_ALPHA)) =>
+            {
+                Layout::GreyAlpha
+            }
+            ColorType::Gray(_) | ColorType::Multiband { .. } => Layout::Grey,
+            ColorType::RGB(_) | ColorType::YCbCr(_) => Layout::Rgb,
+            ColorType::RGBA(_) => Layout::Rgba,
+            ColorType::CMYK(_) | ColorType::CMYKA(_) => Layout::Cmyk,
+            other => {
+                return Err(Error::unsupported(
+                    Format::Tiff,
+                    format_args!("{other:?} samples"),
+                ));
+            }
+        };
+        let is_premultiplied = extra == Some(PREMULTIPLIED_ALPHA) && layout != layout.opaque();
+        // The map lists all reds, then greens, then blues; and the indices have been stretched to levels.
+        let palette = palette.map(|map| {
+            let colours = map.len() / 3;
+            let entry =
+                |level: usize, channel: usize| map.get(channel * colours + level * colours / 256);
+            std::array::from_fn(|level| {
+                [0, 1, 2].map(|channel| entry(level, channel).map_or(0, |wide| (wide >> 8) as u8))
+            })
+        });
+        let layout = if is_premultiplied {
+            layout.opaque()
+        } else {
+            layout
+        };
+        Ok(Self {
+            layout,
+            palette,
+            is_premultiplied,
+        })
+    }
+
+    /// A row in [`Meaning::layout`]: `row` itself if it can be, else `pixels`.
+    fn apply<'a>(&self, row: &'a [u8], channels: usize, pixels: &'a mut Vec<u8>) -> &'a [u8] {
+        let kept = self.layout.channels();
+        if self.palette.is_none() && kept == channels {
+            return row;
+        }
+        pixels.resize(row.len() / channels * kept, 0);
+        for (stored, pixel) in row
+            .chunks_exact(channels)
+            .zip(pixels.chunks_exact_mut(kept))
+        {
+            let source = self
+                .palette
+                .as_ref()
+                .map_or(stored, |palette| &palette[usize::from(stored[0])]);
+            let alpha = if self.is_premultiplied {
+                stored[kept]
+            } else {
+                255
+            };
+            for (sample, &level) in pixel.iter_mut().zip(source) {
+                *sample = if alpha == 255 {
+                    level
+                } else {
+                    grounded(level, alpha, true)
+                };
+            }
+        }
+        pixels
+    }
+}
+
+/// The first value of a tag.
+fn number(tiff: &mut Tiff, tag: Tag) -> Option<u16> {
+    tiff.find_tag_unsigned_vec(tag).ok()??.first().copied()
+}
+
+fn failure(error: TiffError) -> Error {
+    match error {
+        TiffError::IoError(error) => Error::while_reading(Format::Tiff, error),
+        TiffError::UnsupportedError(feature) => Error::unsupported(Format::Tiff, feature),
+        error => Error::damaged(Format::Tiff, error),
+    }
+}

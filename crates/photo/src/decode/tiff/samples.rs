@@ -1,0 +1,104 @@
+//! Narrows or stretches TIFF's many kinds of sample to bytes.
+
+use half::f16;
+
+#[derive(Clone, Copy)]
+pub(super) enum Samples {
+    /// Several to a byte, with this many bits each.
+    Packed(u8),
+    Integer {
+        bytes: usize,
+        is_signed: bool,
+    },
+    /// White is 1.
+    Float {
+        bytes: usize,
+    },
+}
+
+impl Samples {
+    /// From the tags BitsPerSample and SampleFormat.
+    pub fn new(bits: u8, format: u16) -> Option<Self> {
+        let bytes = usize::from(bits / 8);
+        match (bits, format) {
+            (1 | 2 | 4, 1) => Some(Self::Packed(bits)),
+            (8 | 16 | 32 | 64, 1 | 2) => Some(Self::Integer {
+                bytes,
+                is_signed: format == 2,
+            }),
+            (16 | 32 | 64, 3) => Some(Self::Float { bytes }),
+            _ => None,
+        }
+    }
+
+    /// Appends the `count` samples of `stored`, whose byte order is this machine's unless `is_swapped`.
+    pub fn narrow(self, stored: &[u8], is_swapped: bool, count: usize, levels: &mut Vec<u8>) {
+        let start = levels.len();
+        let is_big_endian = cfg!(target_endian = "big") != is_swapped;
+        let level = |value: f32| (255.0 * value + 0.5) as u8;
+        match self {
+            Self::Packed(1) => unpack::<8>(stored, levels),
+            Self::Packed(2) => unpack::<4>(stored, levels),
+            Self::Packed(_) => unpack::<2>(stored, levels),
+            Self::Integer { bytes: 1, .. } => levels.extend_from_slice(stored),
+            Self::Integer { bytes: 2, .. } => {
+                // As a shift and not a choice of byte, this is vectorised.
+                let shift = if is_big_endian { 0 } else { 8 };
+                levels.extend(
+                    stored
+                        .as_chunks()
+                        .0
+                        .iter()
+                        .map(|&pair| (u16::from_le_bytes(pair) >> shift) as u8),
+                );
+            }
+            Self::Integer { bytes, .. } => {
+                let highest = if is_big_endian { 0 } else { bytes - 1 };
+                levels.extend(stored.chunks_exact(bytes).map(|sample| sample[highest]));
+            }
+            Self::Float { bytes: 2 } => levels.extend(
+                native(stored, is_swapped).map(|bytes| level(f16::from_ne_bytes(bytes).into())),
+            ),
+            Self::Float { bytes: 4 } => levels
+                .extend(native(stored, is_swapped).map(|bytes| level(f32::from_ne_bytes(bytes)))),
+            Self::Float { .. } => levels.extend(
+                native(stored, is_swapped).map(|bytes| level(f64::from_ne_bytes(bytes) as f32)),
+            ),
+        }
+        levels.truncate(start + count);
+        if let Self::Integer {
+            is_signed: true, ..
+        } = self
+        {
+            levels[start..].iter_mut().for_each(|level| *level ^= 0x80);
+        }
+    }
+}
+
+fn native<const LEN: usize>(stored: &[u8], is_swapped: bool) -> impl Iterator<Item = [u8; LEN]> {
+    stored.as_chunks().0.iter().map(move |&(mut bytes)| {
+        if is_swapped {
+            bytes.reverse();
+        }
+        bytes
+    })
+}
+
+fn unpack<const PER_BYTE: usize>(stored: &[u8], levels: &mut Vec<u8>) {
+    let table = const { &unpacked::<PER_BYTE>() };
+    levels.extend(stored.iter().flat_map(|&byte| table[usize::from(byte)]));
+}
+
+/// The levels of each byte's samples.
+const fn unpacked<const PER_BYTE: usize>() -> [[u8; PER_BYTE]; 256] {
+    let bits = 8 / PER_BYTE;
+    let white = (1 << bits) - 1;
+    let mut table = [[0; PER_BYTE]; 256];
+    let mut at = 0;
+    while at < 256 * PER_BYTE {
+        let (byte, sample) = (at / PER_BYTE, at % PER_BYTE);
+        table[byte][sample] = ((byte >> (8 - bits * (sample + 1)) & white) * 255 / white) as u8;
+        at += 1;
+    }
+    table
+}
