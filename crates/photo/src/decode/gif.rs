@@ -2,11 +2,7 @@
 
 use gif::{ColorOutput, DecodeOptions, DecodingError, MemoryLimit};
 
-use super::{
-    Colour, Input, Picture, Target,
-    raster::{Layout, Size},
-    resize::Resizer,
-};
+use super::{Colour, Input, Picture, Target, raster::Size, resize::Resizer};
 use crate::{Error, Format};
 
 pub(super) fn decode(input: &mut dyn Input, target: &Target) -> Result<Picture, Error> {
@@ -35,19 +31,14 @@ pub(super) fn decode(input: &mut dyn Input, target: &Target) -> Result<Picture, 
     let mut samples = vec![0; size.area() as usize * 4];
     decoder.read_into_buffer(&mut samples).map_err(failure)?;
 
-    let mut resizer = Resizer::new(screen, Layout::Rgba, target.size_for(screen));
-    let mut rows = samples.chunks_exact(size.width * 4);
-    for y in 0..screen.height {
-        let mut line = vec![0; screen.width * 4];
-        if y >= offset.height
-            && let Some(row) = rows.next()
-        {
-            line[offset.width * 4..][..row.len()].copy_from_slice(row);
-        }
-        resizer.push(&line);
-    }
     Ok(Picture {
-        raster: resizer.finish(),
+        raster: Resizer::frame(
+            &samples,
+            size.width,
+            offset,
+            screen,
+            target.size_for(screen),
+        ),
         colour: Colour::Srgb,
     })
 }

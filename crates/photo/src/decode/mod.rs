@@ -50,7 +50,7 @@ pub(crate) fn photo(input: &mut dyn Input, need: Need) -> Result<Pixels, Error> 
     let picture = panic::catch_unwind(AssertUnwindSafe(|| match container.format {
         Format::Jpeg => preview::or_jpeg(input, len, &container, &target),
         Format::Png => png::decode(input, &target),
-        Format::WebP => webp::decode(input, &target),
+        Format::WebP => webp::decode(input, len, &container, &target),
         Format::Gif => gif::decode(input, &target),
         Format::Tiff => tiff::decode(input, &target),
         Format::Heif | Format::Avif => heif::decode(input, &container, &target),

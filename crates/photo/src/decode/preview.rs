@@ -6,6 +6,12 @@ use crate::{
     container::{Container, Preview},
 };
 
+/// Programs that strip a RAW file leave a preview of a few pixels in its place.
+const SMALLEST_USABLE: Size = Size {
+    width: 64,
+    height: 64,
+};
+
 /// A JPEG file, through its multi-picture preview if it has one that serves.
 pub(super) fn or_jpeg(
     input: &mut dyn Input,
@@ -34,7 +40,10 @@ pub(super) fn of_raw(
     let largest = previews.last().map(|preview| Size::from(preview.size));
     let smaller = largest.and_then(|largest| stand_in(previews, largest, target));
     let mut failure = None;
-    for preview in smaller.into_iter().chain(previews.iter().rev()) {
+    let usable = previews
+        .iter()
+        .filter(|preview| Size::from(preview.size).covers(SMALLEST_USABLE));
+    for preview in smaller.into_iter().chain(usable.rev()) {
         match decode(input, preview, target) {
             Ok(picture) => return Ok(picture),
             Err(error) => failure = Some(error),

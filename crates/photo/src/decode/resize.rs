@@ -4,6 +4,9 @@
 
 use super::raster::{GROUND, Layout, Raster, Size, grounded};
 
+/// How many rows are resized across at once, as the lanes of a vector.
+const LANES: usize = 16;
+
 /// The source pixels behind one output pixel, along one axis.
 struct Taps {
     first: usize,
@@ -41,6 +44,11 @@ impl Taps {
     fn end(&self) -> usize {
         self.first + self.weights.len()
     }
+
+    /// Where a sum starts, since each product is rounded down, by a half on average.
+    fn bias(&self) -> u16 {
+        (self.weights.len() / 2) as u16
+    }
 }
 
 /// Resizes a picture whose rows arrive from top to bottom, laying transparent ones on a neutral ground.
@@ -48,12 +56,14 @@ pub(super) struct Resizer {
     layout: Layout,
     across: Vec<Taps>,
     down: Vec<Taps>,
-    /// The latest source rows; row `y` is at `y % recent.len()`.
-    recent: Vec<Vec<u8>>,
+    /// The latest source rows, in 256ths of a level; row `y` is at `y % recent.len()`.
+    recent: Vec<Vec<u16>>,
     rows_in: usize,
     rows_out: usize,
-    /// One output row at the source's width, in 256ths.
+    /// One output row at the source's width.
     blended: Vec<u16>,
+    /// The latest such rows, a lane each.
+    batch: Vec<[u16; LANES]>,
     output: Raster,
 }
 
@@ -77,10 +87,11 @@ impl Resizer {
             rows_in: 0,
             rows_out: 0,
             blended: vec![0; row_len],
+            batch: vec![[0; LANES]; row_len],
             output: Raster {
                 size: to,
                 layout: layout.opaque(),
-                samples: Vec::with_capacity(to.width * to.height * channels),
+                samples: vec![GROUND; to.width * to.height * channels],
             },
         }
     }
@@ -89,6 +100,22 @@ impl Resizer {
     pub fn whole(samples: &[u8], from: Size, layout: Layout, to: Size) -> Raster {
         let mut resizer = Self::new(from, layout, to);
         resizer.push(samples);
+        resizer.finish()
+    }
+
+    /// Resizes an animation's first frame, which may fill only part of its transparent `screen`.
+    pub fn frame(rgba: &[u8], width: usize, offset: Size, screen: Size, to: Size) -> Raster {
+        let mut resizer = Self::new(screen, Layout::Rgba, to);
+        let mut rows = rgba.chunks_exact(width * 4);
+        let mut line = vec![0; screen.width * 4];
+        for y in 0..screen.height {
+            let shown = &mut line[offset.width * 4..][..width * 4];
+            match (y >= offset.height).then(|| rows.next()).flatten() {
+                Some(row) => shown.copy_from_slice(row),
+                None => shown.fill(0),
+            }
+            resizer.push(&line);
+        }
         resizer.finish()
     }
 
@@ -101,64 +128,95 @@ impl Resizer {
             match self.layout {
                 Layout::GreyAlpha => flatten::<2, 1>(row, kept),
                 Layout::Rgba => flatten::<4, 3>(row, kept),
-                _ => kept.copy_from_slice(row),
+                _ => kept
+                    .iter_mut()
+                    .zip(row)
+                    .for_each(|(wide, &level)| *wide = widened(level)),
             }
             self.rows_in += 1;
             while (self.down.get(self.rows_out)).is_some_and(|taps| taps.end() <= self.rows_in) {
                 self.blend_down();
-                match self.output.layout.channels() {
-                    1 => self.blend_across::<1>(),
-                    3 => self.blend_across::<3>(),
-                    _ => self.blend_across::<4>(),
+                if self.rows_out.is_multiple_of(LANES) {
+                    self.blend_across(LANES);
                 }
-                self.rows_out += 1;
             }
         }
     }
 
     /// The result. Rows that never arrived are left as ground.
     pub fn finish(mut self) -> Raster {
-        let len = self.output.size.area() as usize * self.output.layout.channels();
-        self.output.samples.resize(len, GROUND);
+        self.blend_across(self.rows_out % LANES);
         self.output
     }
 
-    /// Nearly all the work. Sixteen-bit sums of high products make it three vector instructions on any CPU.
     fn blend_down(&mut self) {
         let taps = &self.down[self.rows_out];
-        // Each product is rounded down, by a half on average.
-        self.blended.fill((taps.weights.len() / 2) as u16);
+        self.blended.fill(taps.bias());
         for (y, &weight) in (taps.first..).zip(&taps.weights) {
-            let row = &self.recent[y % self.recent.len()];
-            for (sum, &sample) in self.blended.iter_mut().zip(row) {
-                let product = (u32::from(u16::from(sample) << 8) * u32::from(weight)) >> 16;
-                *sum = sum.saturating_add(product as u16);
-            }
+            add_weighted(
+                &mut self.blended,
+                &self.recent[y % self.recent.len()],
+                weight,
+            );
         }
+        let lane = self.rows_out % LANES;
+        for (lanes, &sample) in self.batch.iter_mut().zip(&self.blended) {
+            lanes[lane] = sample;
+        }
+        self.rows_out += 1;
     }
 
-    fn blend_across<const CHANNELS: usize>(&mut self) {
-        let (pixels, _) = self.blended.as_chunks::<CHANNELS>();
-        for taps in &self.across {
-            let mut sums = [0u32; CHANNELS];
-            for (pixel, &weight) in pixels[taps.first..].iter().zip(&taps.weights) {
-                for (sum, &sample) in sums.iter_mut().zip(pixel) {
-                    *sum += u32::from(sample) * u32::from(weight);
-                }
+    /// Writes the last `rows` blended rows to the output.
+    fn blend_across(&mut self, rows: usize) {
+        let sums = match self.output.layout.channels() {
+            1 => sums_across::<1>(&self.batch, &self.across),
+            3 => sums_across::<3>(&self.batch, &self.across),
+            _ => sums_across::<4>(&self.batch, &self.across),
+        };
+        let lines = self.output.samples.chunks_exact_mut(sums.len());
+        for (lane, line) in (0..rows.min(LANES)).zip(lines.skip(self.rows_out - rows)) {
+            for (level, lanes) in line.iter_mut().zip(&sums) {
+                *level = (lanes[lane] >> 8) as u8;
             }
-            let pixel = sums.map(|sum| (sum.saturating_add(1 << 23) >> 24) as u8);
-            self.output.samples.extend_from_slice(&pixel);
         }
     }
 }
 
-fn flatten<const FROM: usize, const TO: usize>(row: &[u8], opaque: &mut [u8]) {
+fn sums_across<const CHANNELS: usize>(
+    batch: &[[u16; LANES]],
+    across: &[Taps],
+) -> Vec<[u16; LANES]> {
+    const HALF_LEVEL: u16 = 128;
+    let (pixels, _) = batch.as_chunks::<CHANNELS>();
+    let sums = across.iter().map(|taps| {
+        let mut sums = [[taps.bias() + HALF_LEVEL; LANES]; CHANNELS];
+        for (pixel, &weight) in pixels[taps.first..].iter().zip(&taps.weights) {
+            add_weighted(sums.as_flattened_mut(), pixel.as_flattened(), weight);
+        }
+        sums
+    });
+    sums.collect::<Vec<_>>().into_flattened()
+}
+
+/// Nearly all the work. Sums of the high halves of 16-bit products take two vector instructions on any CPU.
+#[inline(always)]
+fn add_weighted(sums: &mut [u16], samples: &[u16], weight: u16) {
+    for (sum, &sample) in sums.iter_mut().zip(samples) {
+        *sum = sum.saturating_add(((u32::from(sample) * u32::from(weight)) >> 16) as u16);
+    }
+}
+
+fn widened(level: u8) -> u16 {
+    u16::from(level) << 8
+}
+
+fn flatten<const FROM: usize, const TO: usize>(row: &[u8], opaque: &mut [u16]) {
     let (pixels, _) = row.as_chunks::<FROM>();
     for (pixel, flat) in pixels.iter().zip(opaque.as_chunks_mut::<TO>().0) {
-        if pixel[TO] == 255 {
-            flat.copy_from_slice(&pixel[..TO]);
-        } else {
-            *flat = std::array::from_fn(|channel| grounded(pixel[channel], pixel[TO], false));
-        }
+        *flat = match pixel[TO] {
+            0 => [widened(GROUND); TO],
+            255 => std::array::from_fn(|channel| widened(pixel[channel])),
+            alpha => std::array::from_fn(|channel| widened(grounded(pixel[channel], alpha, false))),
+        };
     }
 }

@@ -66,40 +66,47 @@ impl Target {
     /// A thread must drop one reservation before it asks for another.
     pub fn reserve(&self, stored: Size, bytes: u64) -> Result<Reservation<'static>, Error> {
         budget::check_size(stored)?;
-        let rows_kept = 2 * stored.height / self.size_for(stored).height + 4;
-        budget::reserve(bytes.saturating_add(4 * stored.width as u64 * rows_kept as u64))
+        let rows_kept = 2 * stored.height / self.size_for(stored).height + 20;
+        budget::reserve(bytes.saturating_add(8 * stored.width as u64 * rows_kept as u64))
     }
 
     /// Turns an RGB raster of [`Target::size_for`] upright, and folds a panorama into strips.
     pub fn finish(&self, raster: &Raster) -> Result<Pixels, Error> {
         let Size { width, height } = self.upright;
-        let (stored, unfolded) = (raster.size, self.turned(raster.size));
+        let unfolded = self.turned(raster.size);
+        let (origin, right, down) = self.steps(raster.size);
+        // Past a strip's edge lies the next strip, which continues the other axis.
+        let offsets = |len: usize, strip: usize, step: isize, next_strip: isize| {
+            (0..len)
+                .map(move |at| (at % strip) as isize * step + (at / strip) as isize * next_strip)
+        };
+        let columns: Vec<_> =
+            offsets(width, unfolded.width, right, height as isize * down).collect();
         let (pixels, _) = raster.samples.as_chunks::<3>();
-        // Which strip a row or column lies in, and where within it.
-        let fold = |len: usize, strip: usize| (0..len).map(move |at| (at / strip, at % strip));
-        let columns: Vec<_> = fold(width, unfolded.width).collect();
         let mut upright = Vec::with_capacity(width * height);
-        for (strip_down, y) in fold(height, unfolded.height) {
-            upright.extend(columns.iter().map(|&(strip_across, x)| {
-                let (x, y) = (x + strip_down * width, y + strip_across * height);
-                let (x, y) = self.stored_position(x, y, stored);
-                pixels[y * stored.width + x]
-            }));
+        for row in offsets(height, unfolded.height, down, width as isize * right) {
+            upright.extend(
+                columns
+                    .iter()
+                    .map(|column| pixels[(origin + row + column) as usize]),
+            );
         }
         Pixels::from_rgb(width as u32, height as u32, upright.into_flattened())
     }
 
-    fn stored_position(&self, x: usize, y: usize, stored: Size) -> (usize, usize) {
-        let (right, bottom) = (stored.width - 1, stored.height - 1);
+    /// Among the stored pixels: the index of the upright top left one, and the steps to the right and down.
+    fn steps(&self, stored: Size) -> (isize, isize, isize) {
+        let row = stored.width as isize;
+        let (right, bottom) = (row - 1, row * (stored.height as isize - 1));
         match self.orientation {
-            2 => (right - x, y),
-            3 => (right - x, bottom - y),
-            4 => (x, bottom - y),
-            5 => (y, x),
-            6 => (y, bottom - x),
-            7 => (right - y, bottom - x),
-            8 => (right - y, x),
-            _ => (x, y),
+            2 => (right, -1, row),
+            3 => (bottom + right, -1, -row),
+            4 => (bottom, 1, -row),
+            5 => (0, row, 1),
+            6 => (bottom, -row, 1),
+            7 => (bottom + right, -row, -1),
+            8 => (right, row, -1),
+            _ => (0, 1, row),
         }
     }
 }

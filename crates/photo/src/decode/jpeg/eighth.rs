@@ -33,7 +33,7 @@ pub(super) struct Component {
     stride: usize,
     terms: Vec<i16>,
     /// What one unit of `terms` is worth, in eighths of a level.
-    step: i32,
+    step: i16,
     /// The share of the blocks that the file holds.
     present: f64,
 }
@@ -42,8 +42,10 @@ impl Component {
     /// The means as levels, row by row; grey where the file has none.
     pub fn rows(&self, picture: Size) -> impl Iterator<Item = Vec<u8>> {
         let blocks = picture.cells(self.block);
-        let level =
-            |&term: &i16| (((i32::from(term) * self.step + 4) >> 3) + 128).clamp(0, 255) as u8;
+        let step = self.step;
+        let level = move |&term: &i16| {
+            (term.wrapping_mul(step).saturating_add(128 * 8 + 4) >> 3).clamp(0, 255) as u8
+        };
         let rows = self.terms.chunks(self.stride).take(blocks.height);
         rows.map(move |row| row[..blocks.width].iter().map(level).collect())
     }
@@ -59,7 +61,7 @@ pub(super) struct Eighth {
     /// Whether the file ended properly, or at least reached the first component's finest detail.
     has_detail: bool,
     restart_interval: usize,
-    dc_steps: [u16; 4],
+    dc_steps: [i16; 4],
     /// Four for DC terms, then four for AC terms.
     tables: [Option<Box<Table>>; 8],
 }
@@ -178,7 +180,7 @@ impl Eighth {
         while let [place, first, second, ..] = *body {
             let (step, len) = match place >> 4 {
                 0 => (first.into(), 64),
-                _ => (u16::from_be_bytes([first, second]), 128),
+                _ => (i16::from_be_bytes([first, second]), 128),
             };
             *self.dc_steps.get_mut(usize::from(place & 15))? = step;
             body = body.get(1 + len..)?;
@@ -210,7 +212,7 @@ impl Eighth {
         let mut components = self.components.iter_mut();
         for &[id, tables] in entries.as_chunks().0 {
             let component = components.find(|component| component.id == id)?;
-            component.step = (*self.dc_steps.get(component.quantiser)?).into();
+            component.step = *self.dc_steps.get(component.quantiser)?;
             let mut sampling = component.sampling;
             if count == 1 {
                 (mcus, sampling) = (self.size.cells(component.block), Size::new(1u8, 1u8));
