@@ -5,6 +5,7 @@ mod decode;
 mod error;
 mod format;
 mod keyword;
+pub mod metadata;
 mod pixels;
 mod walk;
 

@@ -5,6 +5,7 @@ use std::io::Cursor;
 use std::ops::Range;
 
 use super::ifd::{Directory, Tiff, Value};
+use super::maker_note::MakerNote;
 use super::source::{Source, after};
 use super::{Container, Fault, Orientation, Size};
 
@@ -75,6 +76,11 @@ impl Exif {
             .filter(|number| number.is_finite())
     }
 
+    pub(super) fn is_by(&self, maker: &[u8]) -> bool {
+        self.get(tag::MAKE)
+            .is_some_and(|make| make.bytes.starts_with(maker))
+    }
+
     pub(super) fn orientation(&self) -> Orientation {
         Orientation::from_exif(self.number(tag::ORIENTATION).unwrap_or_default() as u64)
     }
@@ -110,6 +116,13 @@ impl Container {
             {
                 self.add_values(source, &child, pointer == GPS_DIRECTORY);
             }
+        }
+        if self.exif.get(tag::LENS_MODEL).is_none()
+            && let Some(note) = MakerNote::find(source, tiff, main, &self.exif)
+            && let Some((tag, entry)) = note.lens()
+            && let Ok(value) = entry.value(source, MAX_VALUE_BYTES)
+        {
+            self.exif.0.entry(tag).or_insert(value);
         }
         for (tag, part) in [(XMP, "XMP"), (IPTC, "IPTC"), (PHOTOSHOP_RESOURCES, "IPTC")] {
             let Some(entry) = main.entry(tag) else {

@@ -26,6 +26,10 @@ impl Fault {
     pub(crate) fn damaged(reason: impl ToString) -> Self {
         Self::Damaged(reason.to_string())
     }
+
+    pub(crate) fn unreadable(error: std::io::Error) -> Self {
+        Self::Unreadable(error.to_string())
+    }
 }
 
 /// A [`Fault`] and where it is.

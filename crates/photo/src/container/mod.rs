@@ -30,8 +30,10 @@ pub use geometry::{Orientation, Size};
 pub use items::{Item, Items};
 pub use source::MAX_BLOCK_BYTES;
 
+pub(crate) use exif::{Exif, tag};
+pub(crate) use source::{Fields, check_block_size};
+
 use crate::{Error, Format};
-use exif::Exif;
 use source::Source;
 
 /// A RAW has up to four.

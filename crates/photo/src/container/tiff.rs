@@ -5,8 +5,9 @@ use std::ops::Range;
 
 use super::exif::first_directory;
 use super::ifd::{Directory, Tiff};
+use super::maker_note::MakerNote;
 use super::source::Source;
-use super::{Container, Fault, Size, jpeg, maker_note};
+use super::{Container, Fault, Size, jpeg};
 use crate::Format;
 
 const SUBFILE_TYPE: u16 = 0x00FE;
@@ -72,8 +73,8 @@ fn read_raw(
         [.., b'C', b'R'] => container.size = container.exif.size(),
         _ => {}
     }
-    // Maker notes are undocumented and often moved by editors, so a broken one is not reported.
-    if let Ok(Some(preview)) = maker_note::preview(source, &tiff, &main) {
+    let note = MakerNote::find(source, &tiff, &main, &container.exif);
+    if let Some(preview) = note.and_then(|note| note.preview(source)) {
         container.add_preview(source, preview);
     }
     for directory in all_directories(source, &tiff, main) {

@@ -1,0 +1,296 @@
+//! The union of a photo's keywords, from every field of every file.
+
+use std::collections::{HashMap, HashSet};
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::document::Document;
+use crate::Keyword;
+use crate::container::{Fault, Problems};
+use crate::keyword::fold;
+
+/// The most keywords in one field. Stock agencies accept fifty.
+const MAX_KEYWORDS: usize = 10_000;
+
+/// The longest keyword with all its levels. Some programs join a whole list into one.
+const MAX_KEYWORD_BYTES: usize = 4096;
+
+const MAX_LEVELS: usize = 64;
+
+/// The roots under which darktable, digiKam and other taggers file the tags that they make. They are
+/// compared as spelled: `Auto|BMW` is a German speaker's own.
+const PROGRAM_ROOTS: [&str; 3] = ["darktable", "auto", "st"];
+
+/// Refuses to add to a field that already has `count` values, if that is the limit.
+pub(super) fn check_count(count: usize) -> Result<(), Fault> {
+    within(count + 1, MAX_KEYWORDS, "values in a field")
+}
+
+fn within(amount: usize, limit: usize, unit: &'static str) -> Result<(), Fault> {
+    if amount > limit {
+        Err(Fault::OverLimit {
+            limit: limit as u64,
+            unit,
+        })
+    } else {
+        Ok(())
+    }
+}
+
+/// A field in which programs keep keywords. Displayed by its usual name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum KeywordField {
+    /// XMP's `dc:subject`: flat.
+    Subject,
+    /// XMP's `lr:hierarchicalSubject`: `|` between levels.
+    HierarchicalSubject,
+    /// XMP's `digiKam:TagsList`: `/` between levels.
+    TagsList,
+    /// IPTC's Keywords: flat.
+    Iptc,
+    /// EXIF's XPKeywords, from Windows: flat.
+    XpKeywords,
+}
+
+impl fmt::Display for KeywordField {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Subject => "dc:subject",
+            Self::HierarchicalSubject => "lr:hierarchicalSubject",
+            Self::TagsList => "digiKam:TagsList",
+            Self::Iptc => "IPTC:Keywords",
+            Self::XpKeywords => "EXIF:XPKeywords",
+        })
+    }
+}
+
+/// One place where a keyword stands.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Origin {
+    /// The photo or sidecar; `None` for a photo that came as bytes.
+    pub file: Option<Arc<Path>>,
+    /// The field in that file.
+    pub field: KeywordField,
+}
+
+/// A keyword that a photo has, and where it was found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FoundKeyword {
+    /// The keyword. A flat one takes the parents that a hierarchical field gives it.
+    pub keyword: Keyword,
+    /// Every place where it stands.
+    pub origins: Vec<Origin>,
+    /// Whether a newer sidecar lacks it.
+    pub probably_deleted: bool,
+    /// Whether it is under `darktable`, `auto` or `st`.
+    pub made_by_program: bool,
+}
+
+impl FoundKeyword {
+    /// Whether a person gave this keyword and still wants it, so that it may be learned from.
+    pub fn is_users(&self) -> bool {
+        !self.probably_deleted && !self.made_by_program
+    }
+}
+
+/// A keyword as it stands in one field of one document.
+struct Mention<'a> {
+    document: usize,
+    field: KeywordField,
+    text: &'a str,
+}
+
+impl Mention<'_> {
+    fn is_flat(&self) -> bool {
+        !matches!(
+            self.field,
+            KeywordField::HierarchicalSubject | KeywordField::TagsList
+        ) && !self.text.contains(Keyword::SEPARATOR)
+    }
+
+    fn check(&self) -> Result<(), Fault> {
+        within(self.text.len(), MAX_KEYWORD_BYTES, "bytes")?;
+        within(
+            self.text.split(['|', self.separator()]).count(),
+            MAX_LEVELS,
+            "levels",
+        )
+    }
+
+    fn separator(&self) -> char {
+        if self.field == KeywordField::TagsList {
+            '/'
+        } else {
+            Keyword::SEPARATOR
+        }
+    }
+}
+
+/// Each keyword of `documents` once, in the order and spelling in which it is first met.
+pub(super) fn union(documents: &[Document], problems: &mut Problems) -> Vec<FoundKeyword> {
+    let mut mentions = Vec::new();
+    for (document, Document { facts, .. }) in documents.iter().enumerate() {
+        let all = facts.iter().flat_map(|facts| &facts.keywords);
+        let all = all.map(|(field, text)| Mention {
+            document,
+            field: *field,
+            text,
+        });
+        mentions
+            .extend(all.filter(|mention| problems.check("a keyword", mention.check()).is_some()));
+    }
+    // Lightroom's paths settle digiKam's slashes, and both give flat names their parents.
+    let mut order: Vec<_> = mentions.iter().enumerate().collect();
+    order.sort_by_key(|(_, mention)| (mention.is_flat(), mention.field == KeywordField::TagsList));
+    let mut union = Union::default();
+    for (rank, mention) in order {
+        union.add(rank, mention);
+    }
+    union.entries.sort_by_key(|entry| entry.rank);
+    let is_superseded: Vec<_> = documents
+        .iter()
+        .map(|old| documents.iter().any(|new| new.supersedes(old)))
+        .collect();
+    union
+        .entries
+        .into_iter()
+        .map(|entry| entry.finish(documents, &is_superseded))
+        .collect()
+}
+
+struct Entry {
+    keyword: Keyword,
+    /// The position of its first mention.
+    rank: usize,
+    /// Documents and fields.
+    places: Vec<(usize, KeywordField)>,
+    made_by_program: bool,
+}
+
+impl Entry {
+    fn finish(mut self, documents: &[Document], is_superseded: &[bool]) -> FoundKeyword {
+        self.places.sort();
+        let origin = |&(document, field): &(usize, _)| Origin {
+            file: documents[document].path.clone(),
+            field,
+        };
+        FoundKeyword {
+            keyword: self.keyword,
+            origins: self.places.iter().map(origin).collect(),
+            probably_deleted: self
+                .places
+                .iter()
+                .all(|&(document, _)| is_superseded[document]),
+            made_by_program: self.made_by_program,
+        }
+    }
+}
+
+/// The maps lead from folded text to indices of `entries`.
+#[derive(Default)]
+struct Union {
+    entries: Vec<Entry>,
+    by_identity: HashMap<String, usize>,
+    /// Paths as digiKam writes them, in which a slash inside a level looks like a separator.
+    by_slashed_path: HashMap<String, usize>,
+    by_name: HashMap<String, Vec<usize>>,
+    /// The first entry that has a parent of this name, and that parent's depth.
+    by_parent_name: HashMap<String, (usize, usize)>,
+    seen: HashSet<(usize, KeywordField, String)>,
+}
+
+impl Union {
+    fn add(&mut self, rank: usize, mention: &Mention) {
+        let folded = fold(mention.text);
+        if !self
+            .seen
+            .insert((mention.document, mention.field, folded.clone()))
+        {
+            return;
+        }
+        let known = match mention.field {
+            _ if mention.is_flat() => self.meanings(&folded, mention.document),
+            KeywordField::TagsList => Vec::from_iter(self.by_slashed_path.get(&folded).copied()),
+            _ => Vec::new(),
+        };
+        let spelled = || Keyword::new(mention.text.split(mention.separator()));
+        let new = if known.is_empty() {
+            spelled().map(|keyword| self.insert(keyword))
+        } else {
+            None
+        };
+        for index in known.into_iter().chain(new) {
+            let entry = &mut self.entries[index];
+            entry.rank = entry.rank.min(rank);
+            if !entry.places.contains(&(mention.document, mention.field)) {
+                entry.places.push((mention.document, mention.field));
+            }
+        }
+    }
+
+    /// The entries that a flat name repeats: programs list a path's last level flat, and often its
+    /// parents too. The document's own paths come before those of other documents.
+    fn meanings(&mut self, name: &str, document: usize) -> Vec<usize> {
+        if let Some(named) = self.by_name.get(name) {
+            let is_own = |&index: &usize| {
+                self.entries[index]
+                    .places
+                    .iter()
+                    .any(|place| place.0 == document)
+            };
+            let own: Vec<_> = named.iter().copied().filter(is_own).collect();
+            if !own.is_empty() {
+                return own;
+            }
+            // From elsewhere it vouches for one meaning only, and not for a program's.
+            let is_persons = |&index: &usize| !self.entries[index].made_by_program;
+            return Vec::from_iter(named.iter().copied().find(is_persons));
+        }
+        let parent = self.by_parent_name.get(name).and_then(|&(child, depth)| {
+            let child = &self.entries[child];
+            Some((
+                Keyword::new(&child.keyword.levels()[..=depth])?,
+                child.made_by_program,
+            ))
+        });
+        Vec::from_iter(parent.map(|(keyword, made_by_program)| {
+            let index = self.insert(keyword);
+            self.entries[index].made_by_program = made_by_program;
+            index
+        }))
+    }
+
+    /// The index of `keyword`, which is added unless it is known.
+    fn insert(&mut self, keyword: Keyword) -> usize {
+        let identity = keyword.identity();
+        if let Some(&known) = self.by_identity.get(&identity) {
+            return known;
+        }
+        let index = self.entries.len();
+        let parents = &keyword.levels()[..keyword.levels().len() - 1];
+        for (depth, parent) in parents.iter().enumerate() {
+            self.by_parent_name
+                .entry(fold(parent))
+                .or_insert((index, depth));
+        }
+        self.by_name
+            .entry(fold(keyword.name()))
+            .or_default()
+            .push(index);
+        self.by_slashed_path
+            .entry(identity.replace(Keyword::SEPARATOR, "/"))
+            .or_insert(index);
+        self.by_identity.insert(identity, index);
+        let made_by_program = parents
+            .first()
+            .is_some_and(|root| PROGRAM_ROOTS.contains(&root.as_str()));
+        self.entries.push(Entry {
+            keyword,
+            rank: usize::MAX,
+            places: Vec::new(),
+            made_by_program,
+        });
+        index
+    }
+}

@@ -1,0 +1,160 @@
+//! The names in a folder, sorted so that a photo's relatives are found without asking the disk.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::{fs, io};
+
+use crate::container::Fault;
+use crate::format::has_photo_extension;
+use crate::keyword::fold;
+
+/// At this many folders, memory is freed by forgetting most of them.
+const MAX_FOLDERS: usize = 128;
+
+/// The largest folders are kept, because listing them again would cost the most.
+const KEPT_FOLDERS: usize = 16;
+
+/// The listings of the folders that were visited last.
+#[derive(Default)]
+pub(super) struct Listings(Mutex<HashMap<PathBuf, Arc<Slot>>>);
+
+type Slot = OnceLock<Result<Arc<Listing>, Fault>>;
+
+impl Listings {
+    pub fn of(&self, folder: &Path) -> Result<Arc<Listing>, Fault> {
+        let slot = self.slot(folder);
+        slot.get_or_init(|| {
+            Listing::read(folder)
+                .map(Arc::new)
+                .map_err(Fault::unreadable)
+        })
+        .clone()
+    }
+
+    fn slot(&self, folder: &Path) -> Arc<Slot> {
+        let mut slots = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if slots.len() >= MAX_FOLDERS && !slots.contains_key(folder) {
+            let mut sizes: Vec<_> = slots
+                .drain()
+                .map(|(folder, slot)| (len(&slot), folder, slot))
+                .collect();
+            sizes.sort_by_key(|(len, ..)| Reverse(*len));
+            slots.extend(
+                sizes
+                    .into_iter()
+                    .take(KEPT_FOLDERS)
+                    .map(|(_, folder, slot)| (folder, slot)),
+            );
+        }
+        Arc::clone(slots.entry(folder.to_owned()).or_default())
+    }
+}
+
+fn len(slot: &Slot) -> usize {
+    slot.get()
+        .and_then(|listing| listing.as_ref().ok())
+        .map_or(0, |listing| listing.0.len())
+}
+
+/// Each name after its [`key`], in the order of the keys.
+#[derive(Default)]
+pub(super) struct Listing(Vec<(Vec<u8>, OsString)>);
+
+/// Names are compared as Windows and macOS do, so that a library reads the same everywhere.
+fn key(name: &OsStr) -> Vec<u8> {
+    name.to_str().map_or_else(
+        || name.as_encoded_bytes().to_ascii_lowercase(),
+        |name| fold(name).into_bytes(),
+    )
+}
+
+/// The name without its last extension.
+fn stem(name: &OsStr) -> &OsStr {
+    Path::new(name).file_stem().unwrap_or(name)
+}
+
+impl Listing {
+    fn read(folder: &Path) -> io::Result<Self> {
+        let folder = if folder.as_os_str().is_empty() {
+            Path::new(".")
+        } else {
+            folder
+        };
+        let names = fs::read_dir(folder)?.map(|entry| entry.map(|entry| entry.file_name()));
+        let mut names = names
+            .map(|name| name.map(|name| (key(&name), name)))
+            .collect::<io::Result<Vec<_>>>()?;
+        names.sort_unstable();
+        Ok(Self(names))
+    }
+
+    /// The other photos, by their extension, that have the stem of `photo`.
+    pub fn namesakes(&self, photo: &OsStr) -> impl Iterator<Item = &OsStr> {
+        let (own, own_stem) = (key(photo), key(stem(photo)));
+        let found = self.starting_with([&own_stem, &b"."[..]].concat());
+        let found = found.filter(move |(other, name)| *other != own && key(stem(name)) == own_stem);
+        found
+            .map(|(_, name)| name.as_os_str())
+            .filter(|name| has_photo_extension(Path::new(name)))
+    }
+
+    /// `IMG.ext.xmp`, unless it is exactly that of a photo whose name differs only in case.
+    pub fn own_sidecars(&self, photo: &OsStr) -> impl Iterator<Item = &OsStr> {
+        let is_anothers =
+            move |base: &OsStr| base != photo && self.has_exactly(photo) && self.has_exactly(base);
+        self.sidecars_of(photo)
+            .filter(move |sidecar| !is_anothers(stem(sidecar)))
+    }
+
+    /// `IMG.xmp`. For `IMG.CR2.jpg` that would be `IMG.CR2.xmp`, which is the RAW's if there is one.
+    pub fn shared_sidecars(&self, photo: &OsStr) -> impl Iterator<Item = &OsStr> {
+        let base = stem(photo);
+        let is_taken = base == photo || has_photo_extension(Path::new(base)) && self.has(base);
+        self.sidecars_of(base).filter(move |_| !is_taken)
+    }
+
+    /// `IMG_01.ext.xmp`, where there is no `IMG_01.ext`: darktable's name for a second edit.
+    pub fn duplicate_sidecars(&self, photo: &OsStr) -> impl Iterator<Item = &OsStr> {
+        let (own, stem_len) = (key(photo), key(stem(photo)).len());
+        let (own_stem, extension) = own.split_at(stem_len.min(own.len()));
+        let ending = [extension, b".xmp"].concat();
+        let found = self
+            .starting_with([own_stem, b"_"].concat())
+            .filter(move |(other, name)| {
+                let number = other
+                    .get(stem_len + 1..)
+                    .and_then(|rest| rest.strip_suffix(ending.as_slice()));
+                matches!(number, Some([b'0'..=b'9', b'0'..=b'9'])) && !self.has(stem(name))
+            });
+        found.map(|(_, name)| name.as_os_str())
+    }
+
+    fn sidecars_of<'a>(&'a self, base: &OsStr) -> impl Iterator<Item = &'a OsStr> + use<'a> {
+        self.named([&key(base), &b".xmp"[..]].concat())
+    }
+
+    fn has(&self, name: &OsStr) -> bool {
+        self.named(key(name)).next().is_some()
+    }
+
+    fn has_exactly(&self, name: &OsStr) -> bool {
+        self.named(key(name)).any(|other| other == name)
+    }
+
+    fn named(&self, key: Vec<u8>) -> impl Iterator<Item = &OsStr> {
+        let len = key.len();
+        self.starting_with(key)
+            .take_while(move |(other, _)| other.len() == len)
+            .map(|(_, name)| name.as_os_str())
+    }
+
+    fn starting_with(&self, prefix: Vec<u8>) -> impl Iterator<Item = &(Vec<u8>, OsString)> {
+        let start = self.0.partition_point(|(key, _)| *key < prefix);
+        self.0[start..]
+            .iter()
+            .take_while(move |(key, _)| key.starts_with(&prefix))
+    }
+}
