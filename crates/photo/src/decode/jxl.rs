@@ -15,9 +15,9 @@ use super::{
 use crate::{Error, Format};
 
 /// The result, and the coefficients or samples that the decoder keeps for some kinds of file.
-const BYTES_PER_PIXEL: u64 = 18;
+const BYTES_PER_PIXEL: u64 = 11;
 /// A frame may be larger than the picture, so the decoder needs a limit of its own.
-const MAX_FRAME_SAMPLES: usize = 300_000_000;
+const MAX_FRAME_SAMPLES: usize = 450_000_000;
 
 pub(super) fn decode(input: &mut dyn Input, len: u64, target: &Target) -> Result<Picture, Error> {
     let mut options = JxlDecoderOptions::default();

@@ -18,8 +18,6 @@ use crate::{
 use item::{File, Grid};
 use tile::{Settings, Signal, Tile};
 
-/// A codec's 16-bit planes, their copy for filtering, and our narrowed one.
-const BYTES_PER_TILE_PIXEL: u64 = 15;
 /// Deblocking and film grain do not show after a reduction by this much.
 const REDUCTION_THAT_HIDES_FILTERS: usize = 4;
 
@@ -118,7 +116,13 @@ fn opaque<'a>(
 }
 
 fn memory(grid: &Grid) -> u64 {
-    let per_pixel = BYTES_PER_TILE_PIXEL + 3 * (grid.columns as u64 - 1);
+    // A codec's three 16-bit planes and our narrowed ones; HEVC's filters work on a copy.
+    let decoding = if &grid.tiles[0].kind == b"av01" {
+        10
+    } else {
+        15
+    };
+    let per_pixel = decoding + 3 * (grid.columns as u64 - 1);
     let coded = grid
         .tiles
         .iter()

@@ -34,12 +34,12 @@ impl<'a> Bits<'a> {
     /// Tops the window up to 56 bits or more.
     #[inline(always)]
     fn refill(&mut self) {
-        let word = match self.bytes.get(self.next..self.next + 8) {
-            Some(word) => u64::from_be_bytes(word.try_into().unwrap_or_default()),
+        let word = match self.bytes.get(self.next..).and_then(<[u8]>::first_chunk) {
+            Some(&word) => u64::from_be_bytes(word),
             None => last_word(self.bytes, self.next),
         };
         self.window |= word >> self.available;
-        self.next += (63 - self.available as usize) / 8;
+        self.next += (self.available as usize ^ 63) / 8;
         self.available |= 56;
     }
 

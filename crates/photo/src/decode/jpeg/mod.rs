@@ -2,6 +2,8 @@
 
 mod eighth;
 mod huffman;
+mod markers;
+mod scan;
 
 use std::{io::SeekFrom, ops::Range, slice};
 
@@ -21,7 +23,7 @@ use super::{
 use crate::{Error, Format};
 use eighth::Eighth;
 
-const END_OF_IMAGE: &[u8] = b"\xFF\xD9";
+const ENDING: &[u8] = &[0xFF, markers::END_OF_IMAGE];
 /// The tallest row of coded units.
 const BAND_ROWS: usize = 32;
 
@@ -99,7 +101,7 @@ impl Header {
     fn means(&self, bytes: &[u8]) -> Result<Option<Eighth>, Error> {
         match Eighth::read(bytes, self.size) {
             Some(means) if !means.is_mostly_there() => Err(Error::Truncated(Format::Jpeg)),
-            means => Ok(means.filter(|means| means.components.len() == self.layout().channels())),
+            means => Ok(means),
         }
     }
 
@@ -110,20 +112,13 @@ impl Header {
         target: &Target,
     ) -> Result<Option<Raster>, Error> {
         let _memory = target.reserve(self.size, self.base_memory())?;
-        let Some(means) = self.means(&self.bytes(input)?)? else {
+        let planes = self
+            .means(&self.bytes(input)?)?
+            .map(|means| means.resized(target.size_for(self.size)));
+        let Some(planes) = planes.filter(|planes| planes.len() == self.layout().channels()) else {
             return Ok(None);
         };
-        let planes = means.components.iter().map(|component| {
-            let mut resizer = Resizer::subsampled(
-                self.size,
-                component.block,
-                Layout::Grey,
-                target.size_for(self.size),
-            );
-            component.rows(self.size).for_each(|row| resizer.push(&row));
-            resizer.finish()
-        });
-        let mut raster = Raster::from_planes(&planes.collect::<Vec<_>>(), self.layout());
+        let mut raster = Raster::from_planes(&planes, self.layout());
         if matches!(self.space, ColorSpace::YCbCr | ColorSpace::YCCK) {
             YCbCr::JPEG.to_rgb(&mut raster);
         }
@@ -137,17 +132,18 @@ impl Header {
     }
 
     fn in_full(&self, input: &mut dyn Input, target: &Target) -> Result<Raster, Error> {
+        // The coefficients, and samples of half their size.
         let buffered = if self.is_buffered {
-            self.coefficients_len()
+            self.coefficients_len() / 2 * 3
         } else {
             0
         };
         let _memory = target.reserve(self.size, self.base_memory() + buffered)?;
         let mut bytes = self.bytes(input)?;
-        if !bytes.ends_with(END_OF_IMAGE) {
+        if !bytes.ends_with(ENDING) {
             self.means(&bytes)?;
             // The decoder would wait for more.
-            bytes.extend_from_slice(END_OF_IMAGE);
+            bytes.extend_from_slice(ENDING);
         }
         let layout = self.layout();
         let options = options().jpeg_set_out_colorspace(match layout {
@@ -156,8 +152,13 @@ impl Header {
             _ => ColorSpace::RGB,
         });
         let mut decoder = JpegDecoder::new_with_options(ZCursor::new(&bytes), options);
-        let mut session = decoder.scanline_output();
         let mut resizer = Resizer::new(self.size, layout, target.size_for(self.size));
+        if self.is_buffered {
+            // Row by row, the decoder would keep a second copy of the coefficients.
+            resizer.push(&decoder.decode().map_err(failure)?);
+            return Ok(resizer.finish());
+        }
+        let mut session = decoder.scanline_output();
         let row_len = self.size.width * layout.channels();
         let mut band = vec![0; BAND_ROWS * row_len];
         loop {
