@@ -13,15 +13,18 @@ use super::{
 };
 
 /// What a file says that its samples mean.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug)]
 pub(super) enum Colour {
     /// Nothing, which by convention is sRGB.
-    #[default]
     Srgb,
+    AdobeRgb,
     /// An ICC profile.
     Icc(Vec<u8>),
     /// The numbers of ITU-T H.273, as video codecs give them.
-    Coded { primaries: u8, transfer: u8 },
+    Coded {
+        primaries: u8,
+        transfer: u8,
+    },
 }
 
 impl Colour {
@@ -48,6 +51,7 @@ impl Colour {
     fn profile(&self) -> Option<ColorProfile> {
         match *self {
             Self::Srgb => None,
+            Self::AdobeRgb => Some(ColorProfile::new_adobe_rgb()),
             Self::Icc(ref bytes) => ColorProfile::new_from_slice(bytes).ok(),
             Self::Coded {
                 primaries,

@@ -19,10 +19,7 @@ impl Taps {
     fn along(len: usize, cell: usize, to: usize) -> Vec<Self> {
         let from = len.div_ceil(cell);
         let scale = len as f64 / (cell * to) as f64;
-        // Taking means has blurred already. A tent's variance is radius² / 6 and a mean's is (1 - 1 / cell²) / 12,
-        // so this radius makes the two together blur as much as the tent alone would at full size.
-        let blurred = 0.5 - 0.5 / (cell * cell) as f64;
-        let radius = (scale * scale - blurred).max(1.0).sqrt();
+        let radius = scale.max(1.0);
         let taps = |output: usize| {
             let centre = (output as f64 + 0.5) * scale;
             let first = (centre - radius + 0.5) as usize;

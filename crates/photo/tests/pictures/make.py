@@ -26,6 +26,7 @@ CARDS = HERE / "cards"
 TEXTURES = HERE / "textures"
 QUARTERS = np.array([[[200, 60, 50], [60, 160, 80]], [[50, 80, 190], [128, 128, 128]]], np.uint8)
 ORIENTATION = 0x0112
+EXIF_DIRECTORY = 0x8769
 # What stores an upright picture so that each EXIF orientation restores it.
 STORING = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -116,6 +117,10 @@ def make_jpegs() -> None:
     # Motion JPEG leaves out the standard Huffman tables.
     (CARDS / "implied-tables.jpg").write_bytes(plain[: plain.index(b"\xff\xc4")] + plain[plain.index(b"\xff\xda") :])
 
+    camera = Image.Exif()
+    camera[EXIF_DIRECTORY] = {0xA001: 0xFFFF, 0xA005: {1: "R03"}}
+    Image.fromarray(wide_gamut(card())).save(CARDS / "camera-adobe-rgb.jpg", exif=camera.tobytes(), quality=95)
+
     # Ultra HDR lists a gain map beside the picture, as cameras list a preview.
     def with_second(second: Image.Image, kind: int) -> bytes:
         file = encoded(image, "MPO", save_all=True, append_images=[second], quality=95)
@@ -171,6 +176,15 @@ def make_heifs() -> None:
     image.save(CARDS / "video-range.heic", quality=90, matrix_coefficients=1, full_range_flag=0)
     deep = pillow_heif.from_bytes("RGB;16", image.size, (card().astype("<u2") * 257).tobytes())
     deep.save(CARDS / "10-bit-422.heic", quality=90, chroma=422)
+    # EXIF alone asks for a turn: once rightly, and once left over from before the pixels were turned.
+    for name, stored in [("turned-by-exif", image.transpose(STORING[6])), ("stale-exif", image)]:
+        tags = Image.Exif()
+        tags[ORIENTATION] = 1
+        tags[EXIF_DIRECTORY] = {0xA002: 64, 0xA003: 96}
+        file = encoded(stored, "HEIF", exif=tags.tobytes(), quality=90)
+        upright, turned = (struct.pack(">HHLH", ORIENTATION, 3, 1, value) for value in (1, 6))
+        assert upright in file and b"irot" not in file
+        (CARDS / f"{name}.heic").write_bytes(file.replace(upright, turned))
     twelve = imagecodecs.avif_encode(card().astype(np.uint16) * 16, 90, bitspersample=12)
     (CARDS / "12-bit.avif").write_bytes(twelve)
     hdr = imagecodecs.avif_encode(bt2020_pq(card()), 90, bitspersample=10, primaries=9, transfer=16, matrix=9)

@@ -8,6 +8,7 @@ use heifer_hevc_dec::{
 use super::tile::{Plane, Settings, Signal, Tile, narrowed};
 use crate::{
     Error, Format,
+    container::{Fault, Fields},
     decode::{raster::Size, ycbcr::YCbCr},
 };
 
@@ -15,7 +16,7 @@ const UNSPECIFIED: u8 = 2;
 
 pub(super) fn decode(configuration: &[u8], data: &[u8], settings: Settings) -> Result<Tile, Error> {
     let stream = byte_stream(configuration, data)
-        .ok_or_else(|| Error::damaged(Format::Heif, "a tile's lengths are wrong"))?;
+        .map_err(|_| Error::damaged(Format::Heif, "a tile's lengths are wrong"))?;
     let options = DecodeOptions {
         skip_loop_filters: settings.skips_filters,
         verify_hash: false,
@@ -57,28 +58,24 @@ pub(super) fn decode(configuration: &[u8], data: &[u8], settings: Settings) -> R
 }
 
 /// The parameter sets of an `hvcC` box and the units of `data`, with start codes in place of their lengths.
-fn byte_stream(configuration: &[u8], mut data: &[u8]) -> Option<Vec<u8>> {
-    let (&[.., length_len, arrays], mut sets) = configuration.split_first_chunk::<23>()?;
+fn byte_stream(configuration: &[u8], data: &[u8]) -> Result<Vec<u8>, Fault> {
     let mut stream = Vec::with_capacity(configuration.len() + data.len());
-    let mut copy_unit = |from: &mut &[u8], length_len: u8| {
-        let len = number(from, length_len)?;
+    let mut copy_unit = |from: &mut Fields, length_len: u8| -> Result<(), Fault> {
+        let len = from.big(length_len.into())?;
         stream.extend_from_slice(&[0, 0, 1]);
-        stream.extend_from_slice(from.split_off(..len)?);
-        Some(())
+        stream.extend_from_slice(from.take(len)?);
+        Ok(())
     };
+    let (mut sets, mut data) = (Fields(configuration), Fields(data));
+    let [.., length_len, arrays] = sets.array::<23>()?;
     for _ in 0..arrays {
-        let _kind = number(&mut sets, 1)?;
-        for _ in 0..number(&mut sets, 2)? {
+        let _kind = sets.take(1)?;
+        for _ in 0..sets.big(2)? {
             copy_unit(&mut sets, 2)?;
         }
     }
-    while !data.is_empty() {
+    while !data.0.is_empty() {
         copy_unit(&mut data, (length_len & 3) + 1)?;
     }
-    Some(stream)
-}
-
-fn number(bytes: &mut &[u8], len: u8) -> Option<usize> {
-    let digits = bytes.split_off(..usize::from(len))?.iter();
-    Some(digits.fold(0, |number, &byte| number << 8 | usize::from(byte)))
+    Ok(stream)
 }

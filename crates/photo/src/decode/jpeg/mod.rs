@@ -45,7 +45,10 @@ impl Header {
         let info = decoder.info().ok_or(Error::Truncated(Format::Jpeg))?;
         Ok(Self {
             size: Size::new(info.width, info.height),
-            colour: Colour::from_icc(decoder.icc_profile()),
+            colour: match (decoder.icc_profile(), decoder.exif()) {
+                (None, Some(exif)) if says_adobe_rgb(exif) => Colour::AdobeRgb,
+                (profile, _) => Colour::from_icc(profile),
+            },
             range,
             space: decoder.input_colorspace().unwrap_or(ColorSpace::YCbCr),
             is_buffered: decoder.buffers_all_coefficients() == Some(true),
@@ -173,6 +176,15 @@ impl Header {
             }
         }
     }
+}
+
+/// A camera set to Adobe RGB embeds no profile, but gives "R03" as its interoperability index. These are that
+/// entry's type, count and value in either byte order.
+fn says_adobe_rgb(exif: &[u8]) -> bool {
+    let entries = [b"\x02\0\x04\0\0\0R03\0", b"\0\x02\0\0\0\x04R03\0"];
+    entries
+        .iter()
+        .any(|entry| memchr::memmem::find(exif, *entry).is_some())
 }
 
 fn options() -> DecoderOptions {
