@@ -12,7 +12,7 @@ use super::source::{ByteOrder, Fields, Source, span};
 pub(super) struct Tiff {
     /// Where offsets count from.
     pub base: u64,
-    /// No directory lies past this.
+    /// Nothing of it lies past this.
     pub end: u64,
     pub order: ByteOrder,
     /// The bytes in an offset: 8 in BigTIFF, else 4.
@@ -32,6 +32,8 @@ pub(super) struct Entry {
     order: ByteOrder,
     /// Where the value is in the file.
     pub range: Range<u64>,
+    /// False if the value would reach into what follows the TIFF structure.
+    is_inside: bool,
 }
 
 /// The bytes of an entry, with what is needed to interpret them.
@@ -121,6 +123,7 @@ impl Tiff {
                 tag: order.number(&row[..2]) as u16,
                 kind,
                 order,
+                is_inside: range.end <= self.end,
                 range,
             }
         });
@@ -179,6 +182,9 @@ impl Entry {
 
     /// The value, up to `most` bytes of it.
     pub fn value(&self, source: &mut Source, most: u64) -> Result<Value, Fault> {
+        if !self.is_inside {
+            return Err(Fault::CutShort);
+        }
         let bytes = source
             .read(span(self.range.start, self.len().min(most)))?
             .to_vec();

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use memchr::memmem;
+
 use super::exif::first_directory;
 use super::source::{Fields, Source, after, span};
 use super::{Container, Fault, Size, photoshop};
@@ -185,11 +187,11 @@ fn join_extended_xmp(
     mut pieces: Vec<XmpPiece>,
     packets: &[Vec<u8>],
 ) -> Result<Option<Vec<u8>>, Fault> {
-    pieces.retain(|piece| {
-        packets
-            .first()
-            .is_some_and(|standard| memchr::memmem::find(standard, &piece.guid).is_some())
+    let naming = packets.first().and_then(|standard| {
+        let rest = &standard[memmem::find(standard, b"HasExtendedXMP")?..];
+        Some(&rest[..rest.len().min(256)])
     });
+    pieces.retain(|piece| memmem::find(naming.unwrap_or_default(), &piece.guid).is_some());
     pieces.sort_by_key(|piece| piece.offset);
     let Some(total_len) = pieces.first().map(|piece| piece.total_len) else {
         return Ok(None);

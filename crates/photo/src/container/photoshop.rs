@@ -13,15 +13,15 @@ impl Container {
     pub(super) fn add_iptc(&mut self, bytes: &[u8]) {
         let bytes = bytes.strip_prefix(SIGNATURE).unwrap_or(bytes);
         if bytes.starts_with(b"8BIM") {
-            let outcome = find_iptc(Fields(bytes), &mut self.iptc);
-            self.problems.check("IPTC", outcome);
+            let found = self.problems.check("IPTC", find_iptc(Fields(bytes)));
+            self.iptc.extend(found.flatten().map(<[u8]>::to_vec));
         } else if !bytes.is_empty() {
             self.iptc.push(bytes.to_vec());
         }
     }
 }
 
-fn find_iptc(mut resources: Fields, found: &mut Vec<Vec<u8>>) -> Result<(), Fault> {
+fn find_iptc(mut resources: Fields<'_>) -> Result<Option<&[u8]>, Fault> {
     // Anything shorter than a resource's header, or without a signature, is padding.
     while resources.0.len() >= 12 && resources.take(4)?.iter().all(u8::is_ascii_alphanumeric) {
         let id = resources.big(2)?;
@@ -31,9 +31,9 @@ fn find_iptc(mut resources: Fields, found: &mut Vec<Vec<u8>>) -> Result<(), Faul
         let len = resources.big(4)?;
         let data = resources.take(len.min(resources.0.len() as u64))?;
         if id == IPTC_RESOURCE && !data.is_empty() {
-            found.push(data.to_vec());
+            return Ok(Some(data));
         }
         resources.take((len % 2).min(resources.0.len() as u64))?;
     }
-    Ok(())
+    Ok(None)
 }

@@ -45,11 +45,13 @@ fn is_raw(source: &mut Source, tiff: &Tiff, main: &Directory) -> bool {
             Some(COLOUR_FILTER_ARRAY | LINEAR_RAW)
         )
     };
+    let has = |tag| main.entry(tag).is_some();
     // Sony's first directory has a preview and no picture of its own.
-    let has_only_preview =
-        main.entry(IMAGE_WIDTH).is_none() && main.entry(JPEG_OFFSET_AND_LENGTH[0]).is_some();
-    has_only_preview
-        || main.entry(DNG_VERSION).is_some()
+    let is_sonys = !has(IMAGE_WIDTH) && has(JPEG_OFFSET_AND_LENGTH[0]);
+    // A TIFF that was developed from a DNG may have had all its tags copied.
+    let is_dng = has(DNG_VERSION) && (has(SUB_DIRECTORIES) || !has(IMAGE_WIDTH));
+    is_sonys
+        || is_dng
         || is_sensor_data(source, main)
         || main
             .numbers(source, SUB_DIRECTORIES)

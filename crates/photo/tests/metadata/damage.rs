@@ -99,7 +99,12 @@ fn any_keyword_survives_xmp_iptc_and_xpkeywords() {
 
 #[test]
 fn one_broken_block_leaves_the_others() {
+    let make = BIG.tiff(&[(0x010F, Value::Text("a make that is cut off"))]);
     let broken = [
+        (
+            segment(0xE1, &[b"Exif\0\0", &make[..make.len() - 9]]),
+            "EXIF is cut short",
+        ),
         (
             segment(0xE1, &[b"Exif\0\0nonsense"]),
             "EXIF is damaged: no TIFF header",

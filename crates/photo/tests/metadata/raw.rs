@@ -192,6 +192,11 @@ fn every_raw_gives_its_sensor_size_time_and_preview() {
 }
 
 #[test]
+fn a_tiff_with_tags_copied_from_a_dng_stays_a_tiff() {
+    assert_eq!(container(&dng((0x0100, Number(40)))).format, Format::Tiff);
+}
+
+#[test]
 fn directories_that_point_to_themselves_end() {
     let file = dng((0x014A, Number(16)));
     assert_eq!(container(&file).format, Format::Raw);
