@@ -1,0 +1,147 @@
+//! The published checkpoint, and where in it each weight lies.
+
+use crate::cpu::Cpu;
+use crate::transformer::layer::{Attention, LAYERS, Layer, Norm, Perceptron};
+use crate::transformer::linear::{FloatLinear, Linear};
+use crate::weights::{Large, Model, Part, Tensors};
+use crate::{DIMENSIONS, Error};
+
+const REPOSITORY: &str = "google/siglip2-base-patch16-224";
+const REVISION: &str = "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2";
+
+pub const HEADER: Part = Part {
+    name: "header.bin",
+    file: "model.safetensors",
+    range: 0..49_024,
+    sha256: "167617e55db5fb474d2078c2644c8cf53bc326a7a79b738054dd1f6acdd00777",
+};
+pub const TEXT_TOWER: Part = Part {
+    name: "weights.bin",
+    file: "model.safetensors",
+    range: 49_024..1_129_264_008,
+    sha256: "7c168a70cf1f00198775c237a20d458702aeeb62e1c8c381958e50970c9b7d89",
+};
+pub const IMAGE_TOWER: Part = Part {
+    name: "weights.bin",
+    file: "model.safetensors",
+    range: 1_129_264_008..1_500_800_904,
+    sha256: "18961e504f32bb65c0c1bb0ae3d0b23b7b2d587c733644d3df1be655b4a52fb5",
+};
+pub const TOKENIZER: Part = Part {
+    name: "tokenizer.json",
+    file: "tokenizer.json",
+    range: 0..34_363_039,
+    sha256: "cb9140fae3ac5122c972d37adf83e1248471a38147ad76f8215c8872c6fd8322",
+};
+
+pub const VISION: Model = Model {
+    name: "vision",
+    purpose: "looks at photos",
+    repository: REPOSITORY,
+    revision: REVISION,
+    parts: &[HEADER, IMAGE_TOWER],
+};
+pub const TEXT: Model = Model {
+    name: "text",
+    purpose: "reads your own vocabulary and texts",
+    repository: REPOSITORY,
+    revision: REVISION,
+    parts: &[HEADER, TOKENIZER, TEXT_TOWER],
+};
+
+/// Every model that Tagwright can fetch.
+pub const MODELS: [&Model; 2] = [&VISION, &TEXT];
+
+/// Reads a tower's modules by their names in the checkpoint, one square at a time.
+pub struct Loader<'a, C> {
+    cpu: C,
+    tensors: &'a Tensors,
+    square: Large<FloatLinear>,
+}
+
+impl<'a, C: Cpu> Loader<'a, C> {
+    pub fn new(cpu: C, tensors: &'a Tensors) -> Result<Self, Error> {
+        Ok(Self {
+            cpu,
+            tensors,
+            square: Large::zeroed()?,
+        })
+    }
+
+    pub fn layers<L: Linear>(
+        &mut self,
+        tower: &str,
+        layers: &mut [Layer<L>; LAYERS],
+    ) -> Result<(), Error> {
+        for (index, layer) in layers.iter_mut().enumerate() {
+            let name = format!("{tower}.encoder.layers.{index}");
+            self.norm(&format!("{name}.layer_norm1"), &mut layer.norm)?;
+            let Attention {
+                query,
+                key,
+                value,
+                output,
+            } = &mut layer.attention;
+            for (short, linear) in [("q", query), ("k", key), ("v", value), ("out", output)] {
+                self.linear(&format!("{name}.self_attn.{short}_proj."), 0, linear)?;
+            }
+            self.perceptron(&name, "layer_norm2", &mut layer.perceptron)?;
+        }
+        Ok(())
+    }
+
+    pub fn perceptron<L: Linear>(
+        &mut self,
+        name: &str,
+        norm: &str,
+        into: &mut Perceptron<L>,
+    ) -> Result<(), Error> {
+        for (quarter, [up, down]) in into.quarters.iter_mut().enumerate() {
+            self.linear(&format!("{name}.mlp.fc1."), quarter, up)?;
+            let FloatLinear { weights, bias } = &mut *self.square;
+            self.tensors.read_rows(
+                &format!("{name}.mlp.fc2.weight"),
+                quarter * DIMENSIONS,
+                4 * DIMENSIONS,
+                weights,
+            )?;
+            // The four products are summed, so only one adds the bias.
+            match quarter {
+                0 => self
+                    .tensors
+                    .read(&format!("{name}.mlp.fc2.bias"), 0, bias)?,
+                _ => bias.fill(0.0),
+            }
+            down.convert(self.cpu, &self.square);
+        }
+        self.norm(&format!("{name}.{norm}"), &mut into.norm)
+    }
+
+    /// The `nth` 768 outputs of a module with 768 inputs.
+    pub fn linear<L: Linear>(
+        &mut self,
+        prefix: &str,
+        nth: usize,
+        into: &mut L,
+    ) -> Result<(), Error> {
+        let FloatLinear { weights, bias } = &mut *self.square;
+        self.tensors.read(
+            &format!("{prefix}weight"),
+            nth * DIMENSIONS * DIMENSIONS,
+            weights.as_flattened_mut(),
+        )?;
+        self.tensors
+            .read(&format!("{prefix}bias"), nth * DIMENSIONS, bias)?;
+        into.convert(self.cpu, &self.square);
+        Ok(())
+    }
+
+    pub fn norm(&self, name: &str, into: &mut Norm) -> Result<(), Error> {
+        self.numbers(&format!("{name}.weight"), &mut into.gain)?;
+        self.numbers(&format!("{name}.bias"), &mut into.bias)
+    }
+
+    pub fn numbers(&self, name: &str, into: &mut [f32]) -> Result<(), Error> {
+        self.tensors.read(name, 0, into)
+    }
+}

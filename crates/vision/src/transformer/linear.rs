@@ -1,0 +1,174 @@
+//! A 768 × 768 product with a bias, and its f32 form.
+
+use bytemuck::{Pod, Zeroable};
+use rten_simd::Isa;
+use rten_simd::ops::BitOps;
+
+use super::tokens::{Block, add_outer, share_out, zero_block};
+use crate::DIMENSIONS;
+use crate::cpu::{Cpu, Lanes};
+
+/// A square weight matrix and its bias, at some precision.
+pub trait Linear: Pod + Send + Sync {
+    /// A block of tokens in the form that the product takes.
+    type Input<C: Cpu>: Clone + Send + Sync;
+
+    /// Takes its weights from `exact`.
+    fn convert<C: Cpu>(&mut self, cpu: C, exact: &FloatLinear);
+
+    fn empty_input<C: Cpu>(cpu: C) -> Self::Input<C>;
+
+    /// Makes an input of the 768 values of `feature`.
+    fn prepare<C: Cpu>(
+        cpu: C,
+        feature: impl Fn(usize) -> Lanes<C>,
+        scratch: &mut Block<C>,
+        input: &mut Self::Input<C>,
+    );
+
+    /// Outputs `row..row + R` for `B` blocks. Each `pass` over the same rows has its number.
+    fn tile<C: Cpu, const R: usize, const B: usize>(
+        &self,
+        cpu: C,
+        row: usize,
+        inputs: &[Self::Input<C>; B],
+        pass: usize,
+    ) -> [[Lanes<C>; B]; R];
+
+    /// `outputs = W · inputs + b`.
+    fn apply<C: Cpu>(&self, cpu: C, inputs: &[Self::Input<C>], outputs: &mut [Block<C>]) {
+        multiply(self, cpu, inputs, outputs, false);
+    }
+
+    /// `outputs += W · inputs + b`.
+    fn add_to<C: Cpu>(&self, cpu: C, inputs: &[Self::Input<C>], outputs: &mut [Block<C>]) {
+        multiply(self, cpu, inputs, outputs, true);
+    }
+}
+
+fn multiply<C: Cpu, L: Linear>(
+    linear: &L,
+    cpu: C,
+    inputs: &[L::Input<C>],
+    outputs: &mut [Block<C>],
+    add: bool,
+) {
+    share_out(
+        cpu,
+        inputs,
+        outputs,
+        #[inline(always)]
+        |_, inputs, outputs| match C::MANY_REGISTERS {
+            true => by_rows::<C, L, 8>(linear, cpu, inputs, outputs, add),
+            false => by_rows::<C, L, 4>(linear, cpu, inputs, outputs, add),
+        },
+    );
+}
+
+/// A few rows of weights stay in the nearest cache while all the tokens pass by.
+#[inline(always)]
+fn by_rows<C: Cpu, L: Linear, const R: usize>(
+    linear: &L,
+    cpu: C,
+    inputs: &[L::Input<C>],
+    outputs: &mut [Block<C>],
+    add: bool,
+) {
+    let (pairs, rest) = inputs.as_chunks::<2>();
+    for row in (0..DIMENSIONS).step_by(R) {
+        for (pass, pair) in pairs.iter().enumerate() {
+            let tile = linear.tile::<C, R, 2>(cpu, row, pair, pass);
+            store(tile, row, &mut outputs[2 * pass..], add);
+        }
+        if let Some(last) = rest.first_chunk() {
+            let tile = linear.tile::<C, R, 1>(cpu, row, last, pairs.len());
+            store(tile, row, &mut outputs[2 * pairs.len()..], add);
+        }
+    }
+}
+
+#[inline(always)]
+fn store<C: Cpu, const R: usize, const B: usize>(
+    tile: [[Lanes<C>; B]; R],
+    row: usize,
+    outputs: &mut [Block<C>],
+    add: bool,
+) {
+    for (b, block) in outputs[..B].iter_mut().enumerate() {
+        for (r, output) in block[row..row + R].iter_mut().enumerate() {
+            *output = if add {
+                *output + tile[r][b]
+            } else {
+                tile[r][b]
+            };
+        }
+    }
+}
+
+/// Weights come from main memory, so each pass over some rows prefetches a third as much of those to come.
+#[inline(always)]
+pub fn upcoming<Rows>(rows: &Rows, pass: usize) -> *const u8 {
+    std::ptr::from_ref(rows)
+        .wrapping_add(1)
+        .cast::<u8>()
+        .wrapping_add(pass * size_of::<Rows>() / 3)
+}
+
+/// The weights as published.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct FloatLinear {
+    /// `[output][input]`
+    pub weights: [[f32; DIMENSIONS]; DIMENSIONS],
+    pub bias: [f32; DIMENSIONS],
+}
+
+impl Linear for FloatLinear {
+    type Input<C: Cpu> = Block<C>;
+
+    fn convert<C: Cpu>(&mut self, _: C, exact: &FloatLinear) {
+        self.weights.copy_from_slice(&exact.weights);
+        self.bias = exact.bias;
+    }
+
+    fn empty_input<C: Cpu>(cpu: C) -> Block<C> {
+        zero_block(cpu)
+    }
+
+    #[inline(always)]
+    fn prepare<C: Cpu>(
+        _: C,
+        feature: impl Fn(usize) -> Lanes<C>,
+        _: &mut Block<C>,
+        input: &mut Block<C>,
+    ) {
+        for (index, lanes) in input.iter_mut().enumerate() {
+            *lanes = feature(index);
+        }
+    }
+
+    #[inline(always)]
+    fn tile<C: Cpu, const R: usize, const B: usize>(
+        &self,
+        cpu: C,
+        row: usize,
+        inputs: &[Block<C>; B],
+        pass: usize,
+    ) -> [[Lanes<C>; B]; R] {
+        let rows: &[_; R] = &self.weights.as_chunks().0[row / R];
+        let next = upcoming(rows, pass).cast::<f32>();
+        let mut tile = [[Lanes::splat(cpu, 0.0); B]; R];
+        for (sums, &bias) in tile.iter_mut().zip(&self.bias[row..row + R]) {
+            *sums = [Lanes::splat(cpu, bias); B];
+        }
+        for step in 0..DIMENSIONS / 4 {
+            cpu.isa()
+                .f32()
+                .prefetch(next.wrapping_add(step * R * 4 / 3));
+            for feature in 4 * step..4 * step + 4 {
+                add_outer(&mut tile, |r| rows[r][feature], |b| inputs[b][feature]);
+            }
+        }
+        tile
+    }
+}
