@@ -1,0 +1,25 @@
+//! One file for each command.
+
+mod embed;
+mod models;
+
+use clap::Subcommand;
+
+use crate::Outcome;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Print the unit vectors of photos or texts
+    Embed(embed::Embed),
+    /// Fetch ahead, list or remove the model's weights
+    Models(models::Models),
+}
+
+impl Command {
+    pub fn run(self) -> anyhow::Result<Outcome> {
+        match self {
+            Self::Embed(command) => command.run(),
+            Self::Models(command) => command.run(),
+        }
+    }
+}

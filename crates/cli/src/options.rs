@@ -1,0 +1,57 @@
+//! Options that several commands share.
+
+use std::num::NonZeroUsize;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, value_parser};
+use tagwright_vision::Speed;
+
+use crate::output::Format;
+
+/// For commands that go through files.
+#[derive(Args)]
+pub struct BatchOptions {
+    /// How results are printed
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub format: Format,
+
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+impl BatchOptions {
+    pub fn threads(&self) -> NonZeroUsize {
+        let asked = self
+            .threads
+            .and_then(|threads| NonZeroUsize::new(threads.into()));
+        asked
+            .or_else(|| std::thread::available_parallelism().ok())
+            .unwrap_or(NonZeroUsize::MIN)
+    }
+
+    /// Runs work that is not a batch of files, such as encoding texts, on the same number of threads.
+    pub fn with_threads<T: Send>(&self, work: impl FnOnce() -> T + Send) -> anyhow::Result<T> {
+        Ok(rayon::ThreadPoolBuilder::new()
+            .num_threads(self.threads().get())
+            .build()?
+            .install(work))
+    }
+}
+
+/// For commands that encode photos.
+#[derive(Args)]
+pub struct SpeedOption {
+    /// The published model in full, nearly the same several times as fast, or faster still
+    #[arg(long, default_value_t, value_parser = speed_parser())]
+    pub speed: Speed,
+}
+
+fn speed_parser() -> impl TypedValueParser<Value = Speed> {
+    PossibleValuesParser::new(Speed::ALL.map(Speed::name)).map(|name| {
+        Speed::ALL
+            .into_iter()
+            .find(|speed| speed.name() == name)
+            .unwrap_or_default()
+    })
+}

@@ -1,0 +1,53 @@
+//! From a photo's file to its vectors.
+
+use std::path::Path;
+
+use tagwright_photo::{Decoding, Need, Pixels};
+use tagwright_vision::{ImageEncoder, ImageVectors, InstructionSet, SIDE, Speed, Store};
+
+/// Decodes photos at the size that the image encoder needs, and encodes them.
+pub struct PhotoEncoder(ImageEncoder);
+
+impl PhotoEncoder {
+    /// Loads the encoder, which is downloaded on first use.
+    pub fn load(store: &Store, speed: Speed) -> Result<Self, tagwright_vision::Error> {
+        ImageEncoder::load(store, speed, InstructionSet::from_env()?).map(Self)
+    }
+
+    /// The speed that it was loaded for.
+    pub fn speed(&self) -> Speed {
+        self.0.speed()
+    }
+
+    /// The vectors of the photo in this file.
+    pub fn read(&self, path: &Path) -> Result<ImageVectors, tagwright_photo::Error> {
+        Ok(self.encode(&Pixels::read(path, self.need())?))
+    }
+
+    /// The vectors of the photo in these bytes of a file.
+    pub fn decode(&self, bytes: &[u8]) -> Result<ImageVectors, tagwright_photo::Error> {
+        Ok(self.encode(&Pixels::decode(bytes, self.need())?))
+    }
+
+    fn need(&self) -> Need {
+        let decoding = if self.speed() == Speed::Exact {
+            Decoding::Full
+        } else {
+            Decoding::Reduced
+        };
+        Need {
+            width: SIDE as u32,
+            height: SIDE as u32,
+            decoding,
+        }
+    }
+
+    fn encode(&self, pixels: &Pixels) -> ImageVectors {
+        self.0.encode(
+            pixels
+                .rgb()
+                .try_into()
+                .expect("pixels have the size that was asked for"),
+        )
+    }
+}
