@@ -11,12 +11,7 @@ pub fn read_metadata(file: &[u8]) {
         return;
     };
     let len = file.len() as u64;
-    assert!(
-        container
-            .previews
-            .iter()
-            .all(|preview| preview.range.end <= len)
-    );
+    assert!(container.previews.iter().all(|preview| preview.range.end <= len));
     let metadata = Metadata::embedded(&container);
     std::hint::black_box([
         metadata.place().map(|place| place.to_string()),
@@ -31,13 +26,5 @@ pub fn read_segment(marker: u8, signature: &[u8], block: &[u8]) {
     let room = usize::from(u16::MAX) - 2 - signature.len();
     let block = &block[..block.len().min(room)];
     let len = (2 + signature.len() + block.len()) as u16;
-    read_metadata(
-        &[
-            &[0xFF, 0xD8, 0xFF, marker],
-            &len.to_be_bytes()[..],
-            signature,
-            block,
-        ]
-        .concat(),
-    );
+    read_metadata(&[&[0xFF, 0xD8, 0xFF, marker], &len.to_be_bytes()[..], signature, block].concat());
 }

@@ -44,9 +44,7 @@ pub fn for_each_photo<R: Record + Send>(
         });
 
         let work = |(path, listed): (PathBuf, Result<(), Error>)| {
-            let outcome = listed
-                .and_then(|()| work(&path))
-                .map_err(|error| error.to_string());
+            let outcome = listed.and_then(|()| work(&path)).map_err(|error| error.to_string());
             (path, outcome)
         };
         map_in_order(options.threads(), found.into_iter(), work, |results| {
@@ -58,10 +56,7 @@ pub fn for_each_photo<R: Record + Send>(
                         bar.suspend(|| say(format_args!("{}: {cause}", path.display())));
                     }
                 }
-                let bytes = options.format.render(
-                    &Subject::file(&path),
-                    outcome.as_ref().map_err(String::as_str),
-                )?;
+                let bytes = options.format.render(&Subject::file(&path), outcome.as_ref().map_err(String::as_str))?;
                 bar.suspend(|| print(&bytes))?;
                 bar.inc(1);
             }
@@ -72,28 +67,13 @@ pub fn for_each_photo<R: Record + Send>(
     bar.finish_and_clear();
     let skipped = skipped.into_inner();
     if done + failed == 0 || skipped > 0 || (done + failed > 1 && !bar.is_hidden()) {
-        say(summary(
-            done,
-            failed,
-            skipped,
-            start.elapsed().as_secs_f64(),
-        ));
+        say(summary(done, failed, skipped, start.elapsed().as_secs_f64()));
     }
-    Ok(if failed == 0 {
-        Outcome::AllDone
-    } else {
-        Outcome::SomeFailed
-    })
+    Ok(if failed == 0 { Outcome::AllDone } else { Outcome::SomeFailed })
 }
 
 fn summary(done: u64, failed: u64, skipped: u64, seconds: f64) -> String {
-    let counted = |count, thing| {
-        format!(
-            "{} {thing}{}",
-            HumanCount(count),
-            if count == 1 { "" } else { "s" }
-        )
-    };
+    let counted = |count, thing| format!("{} {thing}{}", HumanCount(count), if count == 1 { "" } else { "s" });
     let mut parts = vec![match done + failed {
         0 => "No photos found".into(),
         _ => format!("{} in {seconds:.1} s", counted(done, "photo")),

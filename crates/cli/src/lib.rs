@@ -41,11 +41,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     };
     match command.run() {
         Ok(outcome) => outcome as u8,
-        Err(error)
-            if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) =>
-        {
-            0
-        }
+        Err(error) if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) => 0,
         Err(error) => {
             progress::say(format_args!("error: {error:#}"));
             NOTHING_DONE

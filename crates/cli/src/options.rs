@@ -22,20 +22,13 @@ pub struct BatchOptions {
 
 impl BatchOptions {
     pub fn threads(&self) -> NonZeroUsize {
-        let asked = self
-            .threads
-            .and_then(|threads| NonZeroUsize::new(threads.into()));
-        asked
-            .or_else(|| std::thread::available_parallelism().ok())
-            .unwrap_or(NonZeroUsize::MIN)
+        let asked = self.threads.and_then(|threads| NonZeroUsize::new(threads.into()));
+        asked.or_else(|| std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN)
     }
 
     /// Runs work that is not a batch of files, such as encoding texts, on the same number of threads.
     pub fn with_threads<T: Send>(&self, work: impl FnOnce() -> T + Send) -> anyhow::Result<T> {
-        Ok(rayon::ThreadPoolBuilder::new()
-            .num_threads(self.threads().get())
-            .build()?
-            .install(work))
+        Ok(rayon::ThreadPoolBuilder::new().num_threads(self.threads().get()).build()?.install(work))
     }
 }
 
@@ -48,10 +41,6 @@ pub struct SpeedOption {
 }
 
 fn speed_parser() -> impl TypedValueParser<Value = Speed> {
-    PossibleValuesParser::new(Speed::ALL.map(Speed::name)).map(|name| {
-        Speed::ALL
-            .into_iter()
-            .find(|speed| speed.name() == name)
-            .unwrap_or_default()
-    })
+    PossibleValuesParser::new(Speed::ALL.map(Speed::name))
+        .map(|name| Speed::ALL.into_iter().find(|speed| speed.name() == name).unwrap_or_default())
 }

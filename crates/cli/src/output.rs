@@ -48,14 +48,8 @@ pub enum Subject<'a> {
 
 impl<'a> Subject<'a> {
     pub fn file(path: &'a Path) -> Self {
-        let path_hex = path
-            .to_str()
-            .is_none()
-            .then(|| hex::encode(path.as_os_str().as_encoded_bytes()));
-        Self::File {
-            path: path.to_string_lossy(),
-            path_hex,
-        }
+        let path_hex = path.to_str().is_none().then(|| hex::encode(path.as_os_str().as_encoded_bytes()));
+        Self::File { path: path.to_string_lossy(), path_hex }
     }
 
     fn name(&self) -> &str {
@@ -76,11 +70,7 @@ impl Format {
     }
 
     /// One subject's record or failure. As text a failure is nothing, since standard error has it.
-    pub fn render<R: Record>(
-        self,
-        subject: &Subject,
-        outcome: Result<&R, &str>,
-    ) -> anyhow::Result<Vec<u8>> {
+    pub fn render<R: Record>(self, subject: &Subject, outcome: Result<&R, &str>) -> anyhow::Result<Vec<u8>> {
         #[derive(Serialize)]
         struct Object<'a, R> {
             #[serde(flatten)]
@@ -94,27 +84,15 @@ impl Format {
         match self {
             Self::Text => Ok(record.map_or_else(Vec::new, |record| {
                 let title = format!("{}\n", console::style(printable(subject.name())).bold());
-                record
-                    .lines()
-                    .iter()
-                    .fold(title, |text, line| text + "  " + line + "\n")
-                    .into_bytes()
+                record.lines().iter().fold(title, |text, line| text + "  " + line + "\n").into_bytes()
             })),
-            Self::Jsonl => Ok((serde_json::to_string(&Object {
-                subject,
-                record,
-                error,
-            })? + "\n")
-                .into_bytes()),
+            Self::Jsonl => Ok((serde_json::to_string(&Object { subject, record, error })? + "\n").into_bytes()),
             Self::Csv => {
                 let mut rows = record.map(R::rows).unwrap_or_default();
                 if rows.is_empty() {
                     rows.push(vec![String::new(); R::COLUMNS.len()]);
                 }
-                let (name, error) = (
-                    vec![cell(subject.name())],
-                    vec![cell(error.unwrap_or_default())],
-                );
+                let (name, error) = (vec![cell(subject.name())], vec![cell(error.unwrap_or_default())]);
                 csv(rows.iter().map(|row| name.iter().chain(row).chain(&error)))
             }
         }
@@ -124,28 +102,18 @@ impl Format {
 /// Writes to standard output at once, so that results stream.
 pub fn print(bytes: &[u8]) -> anyhow::Result<()> {
     let mut stdout = io::stdout().lock();
-    stdout
-        .write_all(bytes)
-        .and_then(|()| stdout.flush())
-        .context("could not write the results")
+    stdout.write_all(bytes).and_then(|()| stdout.flush()).context("could not write the results")
 }
 
-fn csv(
-    rows: impl IntoIterator<Item = impl IntoIterator<Item = impl AsRef<[u8]>>>,
-) -> anyhow::Result<Vec<u8>> {
+fn csv(rows: impl IntoIterator<Item = impl IntoIterator<Item = impl AsRef<[u8]>>>) -> anyhow::Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(Vec::new());
-    rows.into_iter()
-        .try_for_each(|row| writer.write_record(row))?;
+    rows.into_iter().try_for_each(|row| writer.write_record(row))?;
     Ok(writer.into_inner()?)
 }
 
 /// Text that a spreadsheet will not run as a formula.
 pub fn cell(text: &str) -> String {
-    let guard = if text.starts_with(['=', '+', '-', '@', '\t', '\r']) {
-        "'"
-    } else {
-        ""
-    };
+    let guard = if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" };
     format!("{guard}{text}")
 }
 

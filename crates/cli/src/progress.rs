@@ -16,9 +16,7 @@ pub fn say(message: impl Display) {
 
 /// A bar that counts things, with their rate and the time left.
 pub fn counting(things: &str) -> ProgressBar {
-    bar(&format!(
-        "{{human_pos}}/{{human_len}} {things}, {{rate}} a second"
-    ))
+    bar(&format!("{{human_pos}}/{{human_len}} {things}, {{rate}} a second"))
 }
 
 fn bar(figures: &str) -> ProgressBar {
@@ -44,36 +42,22 @@ pub fn store() -> anyhow::Result<Store> {
         if done == total {
             return drop(current.take());
         }
-        current
-            .get_or_insert_with(|| start().with_position(done))
-            .update(|state| {
-                state.set_len(total);
-                state.set_pos(done);
-            });
+        current.get_or_insert_with(|| start().with_position(done)).update(|state| {
+            state.set_len(total);
+            state.set_pos(done);
+        });
     };
     let listener = move |event: Event| match event {
-        Event::Waiting(model) => say(format_args!(
-            "Waiting for another process that is downloading the {} model",
-            model.name
-        )),
-        Event::Downloading { model, done, total } if total > MANY_BYTES => {
-            show(done, total, &|| {
-                say(format_args!(
-                    "Downloading {} of the {} model, once",
-                    DecimalBytes(total - done),
-                    model.name
-                ));
-                bar("{decimal_bytes}/{decimal_total_bytes}, {decimal_bytes_per_sec}")
-            })
+        Event::Waiting(model) => {
+            say(format_args!("Waiting for another process that is downloading the {} model", model.name))
         }
-        Event::EncodingTexts { done, total } if total > MANY_TEXTS => {
-            show(done, total, &|| counting("new words"))
-        }
+        Event::Downloading { model, done, total } if total > MANY_BYTES => show(done, total, &|| {
+            say(format_args!("Downloading {} of the {} model, once", DecimalBytes(total - done), model.name));
+            bar("{decimal_bytes}/{decimal_total_bytes}, {decimal_bytes_per_sec}")
+        }),
+        Event::EncodingTexts { done, total } if total > MANY_TEXTS => show(done, total, &|| counting("new words")),
         Event::NotCached(error) => warning.call_once(|| say(format_args!("warning: {error}"))),
         Event::Downloading { .. } | Event::EncodingTexts { .. } => {}
     };
-    Ok(Store {
-        listener: Arc::new(listener),
-        ..Store::from_env()?
-    })
+    Ok(Store { listener: Arc::new(listener), ..Store::from_env()? })
 }

@@ -27,9 +27,8 @@ pub enum Format {
 }
 
 const PHOTO_EXTENSIONS: &[&str] = &[
-    "apng", "arw", "avif", "cr2", "cr3", "dng", "gif", "heic", "heif", "hif", "jfif", "jpe",
-    "jpeg", "jpg", "jxl", "mpo", "nef", "nrw", "orf", "pef", "png", "raf", "rw2", "rwl", "sr2",
-    "srw", "tif", "tiff", "webp",
+    "apng", "arw", "avif", "cr2", "cr3", "dng", "gif", "heic", "heif", "hif", "jfif", "jpe", "jpeg", "jpg", "jxl",
+    "mpo", "nef", "nrw", "orf", "pef", "png", "raf", "rw2", "rwl", "sr2", "srw", "tif", "tiff", "webp",
 ];
 
 impl Format {
@@ -38,10 +37,7 @@ impl Format {
 
     /// The format of a file that begins with `head`, or `None` for anything but a photo.
     pub fn sniff(head: &[u8]) -> Option<Self> {
-        let at = |offset: usize, magic: &[u8]| {
-            head.get(offset..)
-                .is_some_and(|rest| rest.starts_with(magic))
-        };
+        let at = |offset: usize, magic: &[u8]| head.get(offset..).is_some_and(|rest| rest.starts_with(magic));
         let any = |magics: &[&[u8]]| magics.iter().any(|magic| at(0, magic));
         let tiff = any(&[b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"]);
         Some(match () {
@@ -96,9 +92,7 @@ impl fmt::Display for Format {
 /// Whether the name of `path` promises a photo.
 pub(crate) fn has_photo_extension(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
-    PHOTO_EXTENSIONS
-        .iter()
-        .any(|known| extension.eq_ignore_ascii_case(known))
+    PHOTO_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
 #[cfg(test)]

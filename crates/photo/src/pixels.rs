@@ -45,10 +45,7 @@ impl Pixels {
         if !fs::metadata(path)?.is_file() {
             return Err(Error::NotAFile);
         }
-        decode::photo(
-            &mut BufReader::with_capacity(READ_BUFFER, File::open(path)?),
-            need,
-        )
+        decode::photo(&mut BufReader::with_capacity(READ_BUFFER, File::open(path)?), need)
     }
 
     /// Like [`Pixels::read`], from a file's content.

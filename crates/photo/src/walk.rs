@@ -68,9 +68,7 @@ impl Iterator for Walk {
                 },
                 Ok(entry) if named || entry.is_file() && is_photo(&path) => Found::Photo(path),
                 Ok(_) => Found::Skipped(path),
-                Err(_) if !named && path.is_symlink() && !has_photo_extension(&path) => {
-                    Found::Skipped(path)
-                }
+                Err(_) if !named && path.is_symlink() && !has_photo_extension(&path) => Found::Skipped(path),
                 Err(error) => Found::Failed(path, error.into()),
             });
         }

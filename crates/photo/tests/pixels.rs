@@ -15,9 +15,7 @@ use tagwright_photo::{
 const QUARTERS: [[[u8; 3]; 2]; 2] = [[[200, 60, 50], [60, 160, 80]], [[50, 80, 190], [128; 3]]];
 
 fn path(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("tests/pictures")
-        .join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/pictures").join(name)
 }
 
 fn file(name: &str) -> Vec<u8> {
@@ -26,29 +24,15 @@ fn file(name: &str) -> Vec<u8> {
 
 /// Each file's name and content.
 fn folder(name: &str) -> Vec<(String, Vec<u8>)> {
-    let names = fs::read_dir(path(name))
-        .unwrap()
-        .map(|entry| entry.unwrap().file_name());
-    let mut names: Vec<_> = names
-        .map(|file| format!("{name}/{}", file.display()))
-        .collect();
+    let names = fs::read_dir(path(name)).unwrap().map(|entry| entry.unwrap().file_name());
+    let mut names: Vec<_> = names.map(|file| format!("{name}/{}", file.display())).collect();
     names.sort();
     assert!(!names.is_empty());
-    names
-        .into_iter()
-        .map(|name| (name.clone(), file(&name)))
-        .collect()
+    names.into_iter().map(|name| (name.clone(), file(&name))).collect()
 }
 
 fn decode(bytes: &[u8], (width, height): (u32, u32), decoding: Decoding) -> Result<Pixels, Error> {
-    Pixels::decode(
-        bytes,
-        Need {
-            width,
-            height,
-            decoding,
-        },
-    )
+    Pixels::decode(bytes, Need { width, height, decoding })
 }
 
 fn at(pixels: &Pixels, x: u32, y: u32) -> [u8; 3] {
@@ -70,11 +54,7 @@ fn distance_from_card(pixels: &Pixels, is_grey: bool) -> u8 {
         let luma = (0.299 * r + 0.587 * g + 0.114 * b).round() as u8;
         distance(&at(pixels, x, y), &if is_grey { [luma; 3] } else { rgb })
     };
-    clear(height)
-        .flat_map(|y| clear(width).map(move |x| (x, y)))
-        .map(error)
-        .max()
-        .unwrap()
+    clear(height).flat_map(|y| clear(width).map(move |x| (x, y))).map(error).max().unwrap()
 }
 
 #[test]
@@ -99,16 +79,14 @@ fn every_kind_of_file_shows_the_card_upright_and_in_srgb() {
 
 #[test]
 fn resizing_is_within_a_level_of_pillows() {
-    let [ours, pillows] =
-        ["noise.png", "noise-resized.png"].map(|name| decode(&file(name), (23, 37), Full).unwrap());
+    let [ours, pillows] = ["noise.png", "noise-resized.png"].map(|name| decode(&file(name), (23, 37), Full).unwrap());
     assert!(distance(ours.rgb(), pillows.rgb()) <= 1);
 }
 
 #[test]
 fn block_means_agree_with_a_full_decode() {
     for (name, bytes) in folder("textures") {
-        let [full, reduced] =
-            [Full, Reduced].map(|decoding| decode(&bytes, (7, 5), decoding).unwrap());
+        let [full, reduced] = [Full, Reduced].map(|decoding| decode(&bytes, (7, 5), decoding).unwrap());
         let distance = distance(full.rgb(), reduced.rgb());
         assert!((1..=6).contains(&distance), "{name}: {distance}");
     }
@@ -117,8 +95,8 @@ fn block_means_agree_with_a_full_decode() {
 #[test]
 fn nothing_is_decoded_below_the_needed_size() {
     for size in [(18, 4), (4, 14)] {
-        let [full, reduced] = [Full, Reduced]
-            .map(|decoding| decode(&file("textures/420.jpg"), size, decoding).unwrap());
+        let [full, reduced] =
+            [Full, Reduced].map(|decoding| decode(&file("textures/420.jpg"), size, decoding).unwrap());
         assert_eq!(full, reduced);
     }
 }
@@ -133,10 +111,8 @@ fn a_preview_stands_in_only_when_reduced_and_large_enough() {
             None => container.previews[0].range.start - 100..container.previews[0].range.start - 2,
         };
         bytes[main.start as usize..main.end as usize].fill(0);
-        let shows_card = |size, decoding| {
-            decode(&bytes, size, decoding)
-                .is_ok_and(|pixels| distance_from_card(&pixels, false) <= 6)
-        };
+        let shows_card =
+            |size, decoding| decode(&bytes, size, decoding).is_ok_and(|pixels| distance_from_card(&pixels, false) <= 6);
         assert!(shows_card((30, 20), Reduced), "{name}");
         assert!(!shows_card((30, 20), Full), "{name}");
         assert!(!shows_card((100, 20), Reduced), "{name}");
@@ -145,19 +121,11 @@ fn a_preview_stands_in_only_when_reduced_and_large_enough() {
 
 #[test]
 fn a_panorama_is_folded_into_strips() {
-    for (name, is_tall) in [
-        ("panorama.png", false),
-        ("panorama-turned.png", false),
-        ("panorama-tall.png", true),
-    ] {
+    for (name, is_tall) in [("panorama.png", false), ("panorama-turned.png", false), ("panorama-tall.png", true)] {
         let pixels = decode(&file(name), (63, 63), Full).unwrap();
         for step in 0..16 {
             let (along, across) = (step % 4 * 16 + 8, step / 4 * 16 + 8);
-            let (x, y) = if is_tall {
-                (across, along)
-            } else {
-                (along, across)
-            };
+            let (x, y) = if is_tall { (across, along) } else { (along, across) };
             assert_eq!(at(&pixels, x, y), [step as u8 * 17; 3], "{name}");
         }
     }
@@ -169,24 +137,13 @@ fn a_cut_jpeg_is_read_if_most_of_it_is_there() {
         for decoding in [Full, Reduced] {
             let cut = |len: usize| decode(&bytes[..len], (7, 5), decoding);
             let whole = cut(bytes.len()).unwrap();
-            for len in [
-                bytes.len() - 1,
-                bytes.len() - 2,
-                bytes.len() - 40,
-                bytes.len() * 3 / 4,
-            ] {
+            for len in [bytes.len() - 1, bytes.len() - 2, bytes.len() - 40, bytes.len() * 3 / 4] {
                 let pixels = cut(len).unwrap_or_else(|error| panic!("{name} at {len}: {error}"));
-                assert!(
-                    distance(&pixels.rgb()[..42], &whole.rgb()[..42]) <= 4,
-                    "{name} at {len}"
-                );
+                assert!(distance(&pixels.rgb()[..42], &whole.rgb()[..42]) <= 4, "{name} at {len}");
             }
             for len in [3, 100, bytes.len() / 5] {
                 let outcome = cut(len);
-                assert!(
-                    matches!(outcome, Err(Error::Truncated(Format::Jpeg))),
-                    "{name} at {len}: {outcome:?}"
-                );
+                assert!(matches!(outcome, Err(Error::Truncated(Format::Jpeg))), "{name} at {len}: {outcome:?}");
             }
         }
     }
@@ -194,18 +151,11 @@ fn a_cut_jpeg_is_read_if_most_of_it_is_there() {
 
 #[test]
 fn what_is_no_picture_fails_with_its_cause() {
-    let need = Need {
-        width: 8,
-        height: 8,
-        decoding: Reduced,
-    };
+    let need = Need { width: 8, height: 8, decoding: Reduced };
     let cause = |bytes: &[u8]| Pixels::decode(bytes, need).unwrap_err().to_string();
     assert_eq!(cause(b""), "the file is empty");
     assert_eq!(cause(b"<html>"), "not a photo in a known format");
-    assert_eq!(
-        cause(&file("cards/preview.raf")[..200]),
-        "the RAW file has no usable embedded preview"
-    );
+    assert_eq!(cause(&file("cards/preview.raf")[..200]), "the RAW file has no usable embedded preview");
     for name in [
         "noise.png",
         "cards/plain.webp",
@@ -219,22 +169,10 @@ fn what_is_no_picture_fails_with_its_cause() {
         let cause = cause(&bytes[..bytes.len() - 30]);
         assert!(cause.contains("is cut off"), "{name}: {cause}");
     }
-    assert!(matches!(
-        Pixels::read(&path("absent"), need),
-        Err(Error::Io(_))
-    ));
-    assert!(matches!(
-        Pixels::read(&path("cards"), need),
-        Err(Error::NotAFile)
-    ));
-    assert!(matches!(
-        decode(&file("noise.png"), (0, 8), Full),
-        Err(Error::BadSize { .. })
-    ));
-    assert!(matches!(
-        Pixels::from_rgb(2, 2, vec![0; 11]),
-        Err(Error::BadSize { .. })
-    ));
+    assert!(matches!(Pixels::read(&path("absent"), need), Err(Error::Io(_))));
+    assert!(matches!(Pixels::read(&path("cards"), need), Err(Error::NotAFile)));
+    assert!(matches!(decode(&file("noise.png"), (0, 8), Full), Err(Error::BadSize { .. })));
+    assert!(matches!(Pixels::from_rgb(2, 2, vec![0; 11]), Err(Error::BadSize { .. })));
 }
 
 #[test]
@@ -243,32 +181,15 @@ fn a_claim_of_too_many_pixels_is_refused() {
         ("cards/plain.jpg", b"\xFF\xC0", 5, &[0xF0; 4]),
         ("cards/interlaced.gif", b"GIF", 6, &[0xF0; 4]),
         ("cards/plain.heic", b"ispe", 8, &[0x0F; 8]),
-        (
-            "cards/plain.avif",
-            b"ispe",
-            8,
-            &[0, 0, 0x60, 0, 0, 0, 0x60, 0],
-        ),
-        (
-            "cards/transparent.webp",
-            b"VP8X",
-            12,
-            &[0, 0x60, 0, 0, 0x60, 0],
-        ),
+        ("cards/plain.avif", b"ispe", 8, &[0, 0, 0x60, 0, 0, 0, 0x60, 0]),
+        ("cards/transparent.webp", b"VP8X", 12, &[0, 0x60, 0, 0, 0x60, 0]),
     ];
     for (name, landmark, offset, claim) in cases {
         let mut bytes = file(name);
-        let start = bytes
-            .windows(landmark.len())
-            .position(|window| window == landmark)
-            .unwrap()
-            + offset;
+        let start = bytes.windows(landmark.len()).position(|window| window == landmark).unwrap() + offset;
         bytes[start..][..claim.len()].copy_from_slice(claim);
         let outcome = decode(&bytes, (8, 8), Reduced);
-        assert!(
-            matches!(outcome, Err(Error::TooLarge { .. })),
-            "{name}: {outcome:?}"
-        );
+        assert!(matches!(outcome, Err(Error::TooLarge { .. })), "{name}: {outcome:?}");
     }
 }
 
@@ -286,10 +207,7 @@ fn random_damage_gives_a_picture_or_a_one_line_cause() {
                 Ok(pixels) => assert_eq!(pixels.rgb().len(), 7 * 5 * 3),
                 Err(error) => {
                     let cause = error.to_string();
-                    assert!(
-                        !cause.contains('\n') && !cause.contains("gave up"),
-                        "{name}: {cause}"
-                    );
+                    assert!(!cause.contains('\n') && !cause.contains("gave up"), "{name}: {cause}");
                 }
             }
         }

@@ -14,11 +14,7 @@ fn library(files: &[&str]) -> TempDir {
     for file in files {
         let path = root.path().join(file);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
-        let content: &[u8] = if file.contains("upload") {
-            b"\xFF\xD8\xFF"
-        } else {
-            b""
-        };
+        let content: &[u8] = if file.contains("upload") { b"\xFF\xD8\xFF" } else { b"" };
         fs::write(path, content).unwrap();
     }
     root
@@ -42,13 +38,7 @@ fn folders_are_sorted_and_photos_told_by_name_or_content() {
     let root = library(&["c.mov", "b/upload", "b/a.xmp", "a.JPG", "d.heic"]);
     assert_eq!(
         listing(root.path(), &[""]),
-        [
-            "photo a.JPG",
-            "skipped b/a.xmp",
-            "photo b/upload",
-            "skipped c.mov",
-            "photo d.heic"
-        ]
+        ["photo a.JPG", "skipped b/a.xmp", "photo b/upload", "skipped c.mov", "photo d.heic"]
     );
 }
 
@@ -80,30 +70,13 @@ fn link_loops_and_pipes_do_not_stop_a_walk() {
     use std::{os::unix::fs::symlink, process::Command};
 
     let root = library(&["a/b.jpg"]);
-    for (link, target) in [
-        ("a/up", ".."),
-        ("c.jpg", "a/b.jpg"),
-        ("gone.jpg", "absent"),
-        ("self", "self"),
-    ] {
+    for (link, target) in [("a/up", ".."), ("c.jpg", "a/b.jpg"), ("gone.jpg", "absent"), ("self", "self")] {
         symlink(target, root.path().join(link)).unwrap();
     }
-    assert!(
-        Command::new("mkfifo")
-            .arg(root.path().join("pipe.jpg"))
-            .status()
-            .unwrap()
-            .success()
-    );
+    assert!(Command::new("mkfifo").arg(root.path().join("pipe.jpg")).status().unwrap().success());
     assert_eq!(
         listing(root.path(), &[""]),
-        [
-            "photo a/b.jpg",
-            "photo c.jpg",
-            "failed gone.jpg",
-            "skipped pipe.jpg",
-            "skipped self"
-        ]
+        ["photo a/b.jpg", "photo c.jpg", "failed gone.jpg", "skipped pipe.jpg", "skipped self"]
     );
 }
 

@@ -30,24 +30,11 @@ impl PhotoEncoder {
     }
 
     fn need(&self) -> Need {
-        let decoding = if self.speed() == Speed::Exact {
-            Decoding::Full
-        } else {
-            Decoding::Reduced
-        };
-        Need {
-            width: SIDE as u32,
-            height: SIDE as u32,
-            decoding,
-        }
+        let decoding = if self.speed() == Speed::Exact { Decoding::Full } else { Decoding::Reduced };
+        Need { width: SIDE as u32, height: SIDE as u32, decoding }
     }
 
     fn encode(&self, pixels: &Pixels) -> ImageVectors {
-        self.0.encode(
-            pixels
-                .rgb()
-                .try_into()
-                .expect("pixels have the size that was asked for"),
-        )
+        self.0.encode(pixels.rgb().try_into().expect("pixels have the size that was asked for"))
     }
 }

@@ -20,11 +20,7 @@ pub fn map_in_order<Item: Send, Done: Send, Outcome>(
 ) -> Result<Outcome, ThreadPoolBuildError> {
     let first: Vec<_> = items.by_ref().take(threads.get()).collect();
     let workers = first.len();
-    let pool = |_| {
-        ThreadPoolBuilder::new()
-            .num_threads(threads.get() / workers)
-            .build()
-    };
+    let pool = |_| ThreadPoolBuilder::new().num_threads(threads.get() / workers).build();
     let pools = (0..workers).map(pool).collect::<Result<Vec<_>, _>>()?;
     let items = Mutex::new(first.into_iter().chain(items));
 
@@ -68,8 +64,7 @@ mod tests {
                 std::thread::sleep(Duration::from_micros(item * 37 % 11 * 100));
                 2 * item
             };
-            let results: Vec<_> =
-                map_in_order(FOUR, 0..count, work, |results| results.collect()).unwrap();
+            let results: Vec<_> = map_in_order(FOUR, 0..count, work, |results| results.collect()).unwrap();
             assert_eq!(results, (0..count).map(|item| 2 * item).collect::<Vec<_>>());
         }
     }
@@ -78,22 +73,14 @@ mod tests {
     fn work_stops_soon_after_the_consumer_does() {
         let started = AtomicUsize::new(0);
         let work = |_| started.fetch_add(1, Ordering::Relaxed);
-        assert_eq!(
-            map_in_order(FOUR, 0..1_000_000, work, |results| results.take(5).count()).unwrap(),
-            5
-        );
+        assert_eq!(map_in_order(FOUR, 0..1_000_000, work, |results| results.take(5).count()).unwrap(), 5);
         assert!(started.into_inner() <= 5 + 4 * LOOK_AHEAD + 4);
     }
 
     #[test]
     fn few_items_share_out_all_threads() {
         for (items, threads_each) in [(1, 4), (2, 2), (9, 1)] {
-            let threads = map_in_order(
-                FOUR,
-                0..items,
-                |_| rayon::current_num_threads(),
-                |results| results.max(),
-            );
+            let threads = map_in_order(FOUR, 0..items, |_| rayon::current_num_threads(), |results| results.max());
             assert_eq!(threads.unwrap(), Some(threads_each));
         }
     }

@@ -17,10 +17,7 @@ pub enum Error {
         "the {model} model is not on this machine and HF_HUB_OFFLINE is set. \
          Unset it, or set TAGWRIGHT_MODELS to a folder that holds {file}"
     )]
-    Offline {
-        model: &'static str,
-        file: &'static str,
-    },
+    Offline { model: &'static str, file: &'static str },
 
     #[error(
         "the download of {url} was damaged (wrong checksum) and has been deleted. \
@@ -43,34 +40,23 @@ pub enum Error {
     #[error("there is no home folder to keep the models in. Set TAGWRIGHT_CACHE to a folder")]
     NoCacheFolder,
 
-    #[error(
-        "the model's files are not as expected ({0}). Run `tagwright models remove` and try again"
-    )]
+    #[error("the model's files are not as expected ({0}). Run `tagwright models remove` and try again")]
     Malformed(String),
 
     #[error("not enough memory for the model: {0}")]
     Memory(io::Error),
 
     #[error("TAGWRIGHT_ISA is {wanted:?}, but this processor has only: {}", available.join(", "))]
-    InstructionSet {
-        wanted: String,
-        available: Vec<&'static str>,
-    },
+    InstructionSet { wanted: String, available: Vec<&'static str> },
 }
 
 impl Error {
     pub(crate) fn writing(path: &Path) -> impl FnOnce(io::Error) -> Self {
-        move |cause| Self::Write {
-            path: path.into(),
-            cause,
-        }
+        move |cause| Self::Write { path: path.into(), cause }
     }
 
     pub(crate) fn reading(path: &Path) -> impl FnOnce(io::Error) -> Self {
-        move |cause| Self::Read {
-            path: path.into(),
-            cause,
-        }
+        move |cause| Self::Read { path: path.into(), cause }
     }
 
     pub(crate) fn malformed(cause: impl ToString) -> Self {

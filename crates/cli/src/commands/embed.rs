@@ -34,9 +34,7 @@ impl Embed {
         let store = progress::store()?;
         if self.text.is_empty() {
             let encoder = PhotoEncoder::load(&store, self.speed.speed)?;
-            return for_each_photo(&self.paths, &self.options, |path| {
-                Ok(Embedding::from(encoder.read(path)?.whole))
-            });
+            return for_each_photo(&self.paths, &self.options, |path| Ok(Embedding::from(encoder.read(path)?.whole)));
         }
         let encoder = TextEncoder::new(&store, InstructionSet::from_env()?);
         let vectors = self.options.with_threads(|| encoder.encode(&self.text))??;
@@ -57,10 +55,7 @@ struct Embedding {
 
 impl From<Vector> for Embedding {
     fn from(vector: Vector) -> Self {
-        Self {
-            embedding: vector.into(),
-            space: SPACE,
-        }
+        Self { embedding: vector.into(), space: SPACE }
     }
 }
 
@@ -72,12 +67,6 @@ impl Record for Embedding {
     }
 
     fn lines(&self) -> Vec<String> {
-        vec![
-            self.embedding
-                .iter()
-                .map(f32::to_string)
-                .collect::<Vec<_>>()
-                .join(" "),
-        ]
+        vec![self.embedding.iter().map(f32::to_string).collect::<Vec<_>>().join(" ")]
     }
 }

@@ -33,9 +33,7 @@ struct Choice {
 
 impl Choice {
     fn models(&self) -> impl Iterator<Item = &'static Model> {
-        MODELS.into_iter().filter(|model| {
-            self.names.is_empty() || self.names.iter().any(|name| name == model.name)
-        })
+        MODELS.into_iter().filter(|model| self.names.is_empty() || self.names.iter().any(|name| name == model.name))
     }
 }
 
@@ -56,25 +54,11 @@ fn listing(store: &Store) -> anyhow::Result<String> {
     let (mut text, mut cached_bytes) = (String::new(), 0);
     for model in MODELS {
         let status = store.status(model);
-        let place = status.source.map_or("not fetched".into(), |folder| {
-            format!("in {}", folder.display())
-        });
+        let place = status.source.map_or("not fetched".into(), |folder| format!("in {}", folder.display()));
         let size = DecimalBytes(model.bytes());
-        text += &format!(
-            "{:8}{} ({size})\n{:8}{}\n",
-            model.name,
-            model.purpose,
-            "",
-            printable(&place)
-        );
+        text += &format!("{:8}{} ({size})\n{:8}{}\n", model.name, model.purpose, "", printable(&place));
         cached_bytes += status.cached_bytes;
     }
-    let (cache, instructions) = (
-        printable(&store.cache.to_string_lossy()),
-        InstructionSet::from_env()?.name(),
-    );
-    Ok(format!(
-        "{text}\nCache: {} in {cache}\nInstruction set: {instructions}\n",
-        DecimalBytes(cached_bytes)
-    ))
+    let (cache, instructions) = (printable(&store.cache.to_string_lossy()), InstructionSet::from_env()?.name());
+    Ok(format!("{text}\nCache: {} in {cache}\nInstruction set: {instructions}\n", DecimalBytes(cached_bytes)))
 }

@@ -37,11 +37,7 @@ impl Boxes {
     }
 
     /// The body of the next box of this `kind`.
-    pub fn find(
-        &mut self,
-        source: &mut Source,
-        kind: &[u8; 4],
-    ) -> Result<Option<Range<u64>>, Fault> {
+    pub fn find(&mut self, source: &mut Source, kind: &[u8; 4]) -> Result<Option<Range<u64>>, Fault> {
         while let Some(found) = self.next(source)? {
             if &found.kind == kind {
                 return Ok(Some(found.body));

@@ -12,20 +12,14 @@ const PREVIEW_UUID: u128 = 0xeaf42b5e_1c98_4b88_b9fb_b7dc406e4d16;
 const XMP_UUID: u128 = 0xbe7acfcb_97a9_42e8_9c71_999491e3afac;
 
 pub(super) fn read(source: &mut Source, container: &mut Container) -> Result<(), Fault> {
-    let movie = Boxes(source.all())
-        .find(source, b"moov")?
-        .ok_or(Fault::CutShort)?;
-    let outcome = read_extensions(source, movie, container)
-        .and_then(|()| read_extensions(source, source.all(), container));
+    let movie = Boxes(source.all()).find(source, b"moov")?.ok_or(Fault::CutShort)?;
+    let outcome =
+        read_extensions(source, movie, container).and_then(|()| read_extensions(source, source.all(), container));
     container.size = container.exif.size();
     outcome
 }
 
-fn read_extensions(
-    source: &mut Source,
-    within: Range<u64>,
-    container: &mut Container,
-) -> Result<(), Fault> {
+fn read_extensions(source: &mut Source, within: Range<u64>, container: &mut Container) -> Result<(), Fault> {
     let mut boxes = Boxes(within);
     while let Some(body) = boxes.find(source, b"uuid")? {
         let content = after(&body, 16);
@@ -39,20 +33,13 @@ fn read_extensions(
     Ok(())
 }
 
-fn read_canon_boxes(
-    source: &mut Source,
-    within: Range<u64>,
-    container: &mut Container,
-) -> Result<(), Fault> {
+fn read_canon_boxes(source: &mut Source, within: Range<u64>, container: &mut Container) -> Result<(), Fault> {
     let mut boxes = Boxes(within);
     while let Some(MediaBox { kind, body }) = boxes.next(source)? {
         match &kind {
             b"CMT1" | b"CMT2" => container.add_exif(source, body),
             b"CMT4" => {
-                if let Some((_, gps)) = container
-                    .problems
-                    .check("EXIF", first_directory(source, body))
-                {
+                if let Some((_, gps)) = container.problems.check("EXIF", first_directory(source, body)) {
                     container.add_values(source, &gps, true);
                 }
             }

@@ -70,15 +70,11 @@ impl Exif {
 
     /// The first number of `tag`, if it is known.
     pub fn number(&self, tag: u16) -> Option<f64> {
-        self.get(tag)?
-            .numbers()
-            .next()
-            .filter(|number| number.is_finite())
+        self.get(tag)?.numbers().next().filter(|number| number.is_finite())
     }
 
     pub(super) fn is_by(&self, maker: &[u8]) -> bool {
-        self.get(tag::MAKE)
-            .is_some_and(|make| make.bytes.starts_with(maker))
+        self.get(tag::MAKE).is_some_and(|make| make.bytes.starts_with(maker))
     }
 
     pub(super) fn orientation(&self) -> Orientation {
@@ -95,8 +91,7 @@ impl Exif {
 impl Container {
     /// Adds the TIFF structure in `range`, which may begin with JPEG's `Exif\0\0` in any format.
     pub(super) fn add_exif(&mut self, source: &mut Source, range: Range<u64>) {
-        let outcome = first_directory(source, range)
-            .map(|(tiff, first)| self.add_directories(source, &tiff, &first));
+        let outcome = first_directory(source, range).map(|(tiff, first)| self.add_directories(source, &tiff, &first));
         self.problems.check("EXIF", outcome);
     }
 
@@ -110,10 +105,7 @@ impl Container {
     pub(super) fn add_directories(&mut self, source: &mut Source, tiff: &Tiff, main: &Directory) {
         self.add_values(source, main, false);
         for pointer in [EXIF_DIRECTORY, GPS_DIRECTORY] {
-            if let Some(Some(child)) = self
-                .problems
-                .check("EXIF", tiff.child(source, main, pointer))
-            {
+            if let Some(Some(child)) = self.problems.check("EXIF", tiff.child(source, main, pointer)) {
                 self.add_values(source, &child, pointer == GPS_DIRECTORY);
             }
         }
@@ -142,9 +134,7 @@ impl Container {
             let is_wanted = tag::KEPT.contains(&entry.tag) && is_gps == (entry.tag < 0x20);
             if is_wanted
                 && self.exif.get(entry.tag).is_none()
-                && let Some(value) = self
-                    .problems
-                    .check("EXIF", entry.value(source, MAX_VALUE_BYTES))
+                && let Some(value) = self.problems.check("EXIF", entry.value(source, MAX_VALUE_BYTES))
             {
                 self.exif.0.insert(entry.tag, value);
             }
@@ -152,15 +142,8 @@ impl Container {
     }
 }
 
-pub(super) fn first_directory(
-    source: &mut Source,
-    range: Range<u64>,
-) -> Result<(Tiff, Directory), Fault> {
-    let prefix_len = if source.head(&range, 5)? == b"Exif\0" {
-        6
-    } else {
-        0
-    };
+pub(super) fn first_directory(source: &mut Source, range: Range<u64>) -> Result<(Tiff, Directory), Fault> {
+    let prefix_len = if source.head(&range, 5)? == b"Exif\0" { 6 } else { 0 };
     let (tiff, first) = Tiff::open(source, after(&range, prefix_len))?;
     Ok((tiff, tiff.directory(source, first)?))
 }

@@ -57,14 +57,7 @@ impl Problems {
 
     /// The value, or `None` after noting the fault against `part`.
     pub(crate) fn check<T>(&mut self, part: &str, result: Result<T, Fault>) -> Option<T> {
-        result
-            .map_err(|fault| {
-                self.note(Problem {
-                    part: part.to_owned(),
-                    fault,
-                })
-            })
-            .ok()
+        result.map_err(|fault| self.note(Problem { part: part.to_owned(), fault })).ok()
     }
 
     pub(crate) fn note(&mut self, problem: Problem) {

@@ -13,10 +13,7 @@ impl Size {
     /// `None` unless both sides are positive and fit.
     pub(super) fn new(width: u64, height: u64) -> Option<Self> {
         let side = |pixels| u32::try_from(pixels).ok().filter(|&pixels| pixels > 0);
-        Some(Self {
-            width: side(width)?,
-            height: side(height)?,
-        })
+        Some(Self { width: side(width)?, height: side(height)? })
     }
 
     /// The number of pixels.
@@ -40,12 +37,7 @@ impl Orientation {
     pub fn from_exif(value: u64) -> Self {
         [false, true]
             .into_iter()
-            .flat_map(|mirrored| {
-                (0..4).map(move |quarter_turns| Self {
-                    mirrored,
-                    quarter_turns,
-                })
-            })
+            .flat_map(|mirrored| (0..4).map(move |quarter_turns| Self { mirrored, quarter_turns }))
             .find(|orientation| u64::from(orientation.to_exif()) == value)
             .unwrap_or_default()
     }
@@ -69,26 +61,17 @@ impl Orientation {
     pub fn upright(self, stored: Size) -> Size {
         match self.quarter_turns % 2 {
             0 => stored,
-            _ => Size {
-                width: stored.height,
-                height: stored.width,
-            },
+            _ => Size { width: stored.height, height: stored.width },
         }
     }
 
     /// This, followed by clockwise quarter turns.
     pub(super) fn then_turned(self, turns: u8) -> Self {
-        Self {
-            quarter_turns: (self.quarter_turns + turns % 4) % 4,
-            ..self
-        }
+        Self { quarter_turns: (self.quarter_turns + turns % 4) % 4, ..self }
     }
 
     /// This, followed by exchanging left and right, which reverses the turns before it.
     pub(super) fn then_mirrored(self) -> Self {
-        Self {
-            mirrored: !self.mirrored,
-            quarter_turns: (4 - self.quarter_turns) % 4,
-        }
+        Self { mirrored: !self.mirrored, quarter_turns: (4 - self.quarter_turns) % 4 }
     }
 }

@@ -13,20 +13,13 @@ pub(super) fn read(source: &mut Source, container: &mut Container) -> Result<(),
     let mut screen = source.fields(6, 5)?;
     container.size = Size::new(screen.little(2)?, screen.little(2)?);
     let flags = screen.little(1)?;
-    let palette_len = if flags & 0x80 != 0 {
-        6 << (flags & 7)
-    } else {
-        0
-    };
+    let palette_len = if flags & 0x80 != 0 { 6 << (flags & 7) } else { 0 };
     let mut position = 13 + palette_len;
     while source.fields(position, 1)?.big(1)? == EXTENSION {
         let end = end_of_sub_blocks(source, position + 2)?;
         let signature_len = XMP_EXTENSION.len() as u64;
         if source.head(&(position..end), signature_len)? == XMP_EXTENSION {
-            container.add_xmp(
-                source,
-                position + signature_len..end.saturating_sub(XMP_TRAILER_LEN),
-            );
+            container.add_xmp(source, position + signature_len..end.saturating_sub(XMP_TRAILER_LEN));
         }
         position = end;
     }

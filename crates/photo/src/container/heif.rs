@@ -7,23 +7,16 @@ use super::{Container, Fault, Orientation, Size};
 
 pub(super) fn read(source: &mut Source, container: &mut Container) -> Result<(), Fault> {
     let meta = Boxes(source.all()).find(source, b"meta")?;
-    let items = items::read(
-        source,
-        meta.ok_or_else(|| Fault::damaged("no table of items"))?,
-    )?;
+    let items = items::read(source, meta.ok_or_else(|| Fault::damaged("no table of items"))?)?;
     // Gain maps and mattes have XMP of their own.
-    let describes_primary = |item: &&Item| {
-        item.targets(b"cdsc").next().is_none()
-            || item.targets(b"cdsc").any(|id| id == items.primary)
-    };
+    let describes_primary =
+        |item: &&Item| item.targets(b"cdsc").next().is_none() || item.targets(b"cdsc").any(|id| id == items.primary);
     for item in items.by_id.values().filter(describes_primary) {
         if &item.kind == b"Exif" {
             let outcome = data(source, item).and_then(|data| container.add_exif_box(&data));
             container.problems.check("EXIF", outcome);
         } else if item.is_xmp {
-            container
-                .xmp
-                .extend(container.problems.check("XMP", data(source, item)));
+            container.xmp.extend(container.problems.check("XMP", data(source, item)));
         }
     }
     let outcome = match items.by_id.get(&items.primary) {
@@ -43,11 +36,7 @@ fn data(source: &mut Source, item: &Item) -> Result<Vec<u8>, Fault> {
     Ok(data)
 }
 
-fn read_geometry(
-    source: &mut Source,
-    picture: &Item,
-    container: &mut Container,
-) -> Result<(), Fault> {
+fn read_geometry(source: &mut Source, picture: &Item, container: &mut Container) -> Result<(), Fault> {
     let mut orientation = Orientation::default();
     for (kind, body) in &picture.properties {
         let mut fields = Fields(source.head(body, 16)?);
@@ -59,8 +48,7 @@ fn read_geometry(
             b"clap" => {
                 let mut fraction = || Ok(fields.big(4)?.checked_div(fields.big(4)?).unwrap_or(0));
                 // A crop that comes after a turn is given in turned coordinates.
-                let crop =
-                    Size::new(fraction()?, fraction()?).map(|crop| orientation.upright(crop));
+                let crop = Size::new(fraction()?, fraction()?).map(|crop| orientation.upright(crop));
                 container.size = crop.or(container.size);
             }
             b"irot" => {
@@ -69,9 +57,7 @@ fn read_geometry(
             }
             b"imir" => {
                 let exchanges_top_and_bottom = fields.big(1)? & 1 == 0;
-                orientation = orientation
-                    .then_mirrored()
-                    .then_turned(2 * u8::from(exchanges_top_and_bottom));
+                orientation = orientation.then_mirrored().then_turned(2 * u8::from(exchanges_top_and_bottom));
             }
             _ => {}
         }

@@ -60,25 +60,12 @@ impl Tiff {
     pub fn open(source: &mut Source, range: Range<u64>) -> Result<(Self, u64), Fault> {
         const BIG_TIFF: u64 = 43;
         let mut header = Fields(source.head(&range, 16)?);
-        let order = ByteOrder::from_mark(header.take(2)?)
-            .ok_or_else(|| Fault::damaged("no TIFF header"))?;
+        let order = ByteOrder::from_mark(header.take(2)?).ok_or_else(|| Fault::damaged("no TIFF header"))?;
         // Olympus and Panasonic put magic numbers of their own on plain TIFF.
-        let word = if order.number(header.take(2)?) == BIG_TIFF {
-            8
-        } else {
-            4
-        };
+        let word = if order.number(header.take(2)?) == BIG_TIFF { 8 } else { 4 };
         header.take(word - 4)?;
         let first = order.number(header.take(word)?);
-        Ok((
-            Self {
-                base: range.start,
-                end: range.end,
-                order,
-                word,
-            },
-            first,
-        ))
+        Ok((Self { base: range.start, end: range.end, order, word }, first))
     }
 
     /// The range in the file of `len` bytes at `offset`.
@@ -93,10 +80,7 @@ impl Tiff {
         directory: &Directory,
         [offset, len]: [u16; 2],
     ) -> Option<Range<u64>> {
-        Some(self.locate(
-            directory.number(source, offset)?,
-            directory.number(source, len)?,
-        ))
+        Some(self.locate(directory.number(source, offset)?, directory.number(source, len)?))
     }
 
     /// The directory at `offset`. One that is cut off gives the entries that are whole.
@@ -119,37 +103,18 @@ impl Tiff {
             } else {
                 self.locate(order.number(inline), len)
             };
-            Entry {
-                tag: order.number(&row[..2]) as u16,
-                kind,
-                order,
-                is_inside: range.end <= self.end,
-                range,
-            }
+            Entry { tag: order.number(&row[..2]) as u16, kind, order, is_inside: range.end <= self.end, range }
         });
-        Ok(Directory {
-            entries: entries.collect(),
-            next,
-        })
+        Ok(Directory { entries: entries.collect(), next })
     }
 
     /// The directory that `tag` of `parent` points to or, as some maker notes have it, contains.
-    pub fn child(
-        &self,
-        source: &mut Source,
-        parent: &Directory,
-        tag: u16,
-    ) -> Result<Option<Directory>, Fault> {
+    pub fn child(&self, source: &mut Source, parent: &Directory, tag: u16) -> Result<Option<Directory>, Fault> {
         let offset = match parent.entry(tag) {
-            Some(entry) if entry.kind == UNDEFINED && entry.len() > self.word => {
-                Some(entry.range.start - self.base)
-            }
+            Some(entry) if entry.kind == UNDEFINED && entry.len() > self.word => Some(entry.range.start - self.base),
             _ => parent.number(source, tag),
         };
-        offset
-            .filter(|&offset| offset > 0)
-            .map(|offset| self.directory(source, offset))
-            .transpose()
+        offset.filter(|&offset| offset > 0).map(|offset| self.directory(source, offset)).transpose()
     }
 }
 
@@ -160,14 +125,8 @@ impl Directory {
 
     /// The first few whole numbers of `tag`; none if it is missing or unreadable.
     pub fn numbers(&self, source: &mut Source, tag: u16) -> Vec<u64> {
-        let value = self
-            .entry(tag)
-            .and_then(|entry| entry.value(source, 256).ok());
-        value
-            .iter()
-            .flat_map(Value::numbers)
-            .map(|number| number as u64)
-            .collect()
+        let value = self.entry(tag).and_then(|entry| entry.value(source, 256).ok());
+        value.iter().flat_map(Value::numbers).map(|number| number as u64).collect()
     }
 
     pub fn number(&self, source: &mut Source, tag: u16) -> Option<u64> {
@@ -185,14 +144,8 @@ impl Entry {
         if !self.is_inside {
             return Err(Fault::CutShort);
         }
-        let bytes = source
-            .read(span(self.range.start, self.len().min(most)))?
-            .to_vec();
-        Ok(Value {
-            kind: self.kind,
-            order: self.order,
-            bytes,
-        })
+        let bytes = source.read(span(self.range.start, self.len().min(most)))?.to_vec();
+        Ok(Value { kind: self.kind, order: self.order, bytes })
     }
 }
 
@@ -218,22 +171,20 @@ fn element_len(kind: u16) -> u64 {
 impl Value {
     /// The elements as numbers. A fraction over zero, which stands for "unknown", is not finite.
     pub fn numbers(&self) -> impl Iterator<Item = f64> {
-        self.bytes
-            .chunks_exact(element_len(self.kind) as usize)
-            .map(|bytes| {
-                let unsigned = |part: &[u8]| self.order.number(part) as f64;
-                let signed = |part: &[u8]| {
-                    let unused_bits = 64 - 8 * part.len();
-                    ((self.order.number(part) << unused_bits) as i64 >> unused_bits) as f64
-                };
-                match self.kind {
-                    RATIONAL => unsigned(&bytes[..4]) / unsigned(&bytes[4..]),
-                    SIGNED_RATIONAL => signed(&bytes[..4]) / signed(&bytes[4..]),
-                    SIGNED_BYTE | SIGNED_SHORT | SIGNED_LONG => signed(bytes),
-                    FLOAT => f32::from_bits(self.order.number(bytes) as u32).into(),
-                    DOUBLE => f64::from_bits(self.order.number(bytes)),
-                    _ => unsigned(bytes),
-                }
-            })
+        self.bytes.chunks_exact(element_len(self.kind) as usize).map(|bytes| {
+            let unsigned = |part: &[u8]| self.order.number(part) as f64;
+            let signed = |part: &[u8]| {
+                let unused_bits = 64 - 8 * part.len();
+                ((self.order.number(part) << unused_bits) as i64 >> unused_bits) as f64
+            };
+            match self.kind {
+                RATIONAL => unsigned(&bytes[..4]) / unsigned(&bytes[4..]),
+                SIGNED_RATIONAL => signed(&bytes[..4]) / signed(&bytes[4..]),
+                SIGNED_BYTE | SIGNED_SHORT | SIGNED_LONG => signed(bytes),
+                FLOAT => f32::from_bits(self.order.number(bytes) as u32).into(),
+                DOUBLE => f64::from_bits(self.order.number(bytes)),
+                _ => unsigned(bytes),
+            }
+        })
     }
 }

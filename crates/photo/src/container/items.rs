@@ -44,10 +44,7 @@ impl Item {
 
     /// The items that this one refers to with this `kind` of reference, in order.
     pub fn targets(&self, kind: &[u8; 4]) -> impl Iterator<Item = u32> {
-        let references = self
-            .references
-            .iter()
-            .filter(move |(other, _)| other == kind);
+        let references = self.references.iter().filter(move |(other, _)| other == kind);
         references.map(|&(_, target)| target)
     }
 }
@@ -99,10 +96,7 @@ impl Table {
     fn item(&mut self, id: u64) -> Result<&mut Item, Fault> {
         self.entries += 1;
         if self.entries > MAX_ENTRIES {
-            return Err(Fault::OverLimit {
-                limit: MAX_ENTRIES,
-                unit: "HEIF table entries",
-            });
+            return Err(Fault::OverLimit { limit: MAX_ENTRIES, unit: "HEIF table entries" });
         }
         Ok(self.items.by_id.entry(id as u32).or_default())
     }
@@ -132,17 +126,12 @@ impl Table {
     ) -> Result<(), Fault> {
         let version = version(&mut fields)?;
         let lens = fields.big(2)?;
-        let [offset_len, length_len, base_len, index_len] =
-            [12, 8, 4, 0].map(|shift| lens >> shift & 0xF);
+        let [offset_len, length_len, base_len, index_len] = [12, 8, 4, 0].map(|shift| lens >> shift & 0xF);
         let index_len = if version == 0 { 0 } else { index_len };
         for _ in 0..fields.big(id_len(version, 2))? {
             let id = fields.big(id_len(version, 2))?;
             self.item(id)?;
-            let method = if version == 0 {
-                0
-            } else {
-                fields.big(2)? & 0xF
-            };
+            let method = if version == 0 { 0 } else { fields.big(2)? & 0xF };
             let is_in_this_file = fields.big(2)? == 0;
             let space = match method {
                 0 if is_in_this_file => Some(file),
@@ -155,11 +144,7 @@ impl Table {
                 let (offset, len) = (fields.big(offset_len)?, fields.big(length_len)?);
                 let extent = space.map(|space| {
                     let start = space.start.saturating_add(base).saturating_add(offset);
-                    if len == 0 {
-                        start..space.end.max(start)
-                    } else {
-                        span(start, len)
-                    }
+                    if len == 0 { start..space.end.max(start) } else { span(start, len) }
                 });
                 self.item(id)?.extents.extend(extent);
             }
@@ -192,11 +177,7 @@ impl Table {
             let mut fields = Fields(source.read(associations)?);
             let [version, _, _, flags] = fields.array()?;
             // The top bit of an index says whether the property is essential.
-            let (index_len, index_mask) = if flags & 1 == 0 {
-                (1, 0x7F)
-            } else {
-                (2, 0x7FFF)
-            };
+            let (index_len, index_mask) = if flags & 1 == 0 { (1, 0x7F) } else { (2, 0x7FFF) };
             for _ in 0..fields.big(4)? {
                 let id = fields.big(id_len(version.into(), 1))?;
                 for _ in 0..fields.big(1)? {

@@ -68,12 +68,7 @@ impl Segment {
     }
 
     /// What follows `signature`, if this is such a segment.
-    fn payload(
-        &self,
-        source: &mut Source,
-        marker: u8,
-        signature: &[u8],
-    ) -> Result<Option<Range<u64>>, Fault> {
+    fn payload(&self, source: &mut Source, marker: u8, signature: &[u8]) -> Result<Option<Range<u64>>, Fault> {
         let len = signature.len() as u64;
         let is_match = self.marker == marker && source.head(&self.body, len)? == signature;
         Ok(is_match.then(|| after(&self.body, len)))
@@ -95,18 +90,12 @@ pub(super) fn preview_size(source: &mut Source, jpeg: &Range<u64>) -> Result<Opt
 }
 
 /// Reads the JPEG in `jpeg`, which is a whole file or a RAW's preview.
-pub(super) fn read(
-    source: &mut Source,
-    jpeg: Range<u64>,
-    container: &mut Container,
-) -> Result<(), Fault> {
+pub(super) fn read(source: &mut Source, jpeg: Range<u64>, container: &mut Container) -> Result<(), Fault> {
     let mut pieces = Pieces::default();
     let outcome = read_segments(source, &jpeg, container, &mut pieces);
     container.add_iptc(&pieces.photoshop);
     let extended = join_extended_xmp(pieces.extended_xmp, &container.xmp);
-    container
-        .xmp
-        .extend(container.problems.check("Extended XMP", extended).flatten());
+    container.xmp.extend(container.problems.check("Extended XMP", extended).flatten());
     outcome
 }
 
@@ -133,9 +122,7 @@ fn read_segments(
             container.xmp.push(source.read(xmp)?.to_vec());
         } else if let Some(piece) = segment.payload(source, APP1, EXTENDED_XMP)? {
             let piece = XmpPiece::parse(Fields(source.read(piece)?));
-            pieces
-                .extended_xmp
-                .extend(container.problems.check("Extended XMP", piece));
+            pieces.extended_xmp.extend(container.problems.check("Extended XMP", piece));
         } else if let Some(resources) = segment.payload(source, APP13, photoshop::SIGNATURE)? {
             pieces.photoshop.extend_from_slice(source.read(resources)?);
         } else if let Some(index) = segment.payload(source, APP2, MULTI_PICTURE)? {
@@ -173,20 +160,12 @@ struct XmpPiece {
 
 impl XmpPiece {
     fn parse(mut fields: Fields) -> Result<Self, Fault> {
-        Ok(Self {
-            guid: fields.array()?,
-            total_len: fields.big(4)?,
-            offset: fields.big(4)?,
-            bytes: fields.0.to_vec(),
-        })
+        Ok(Self { guid: fields.array()?, total_len: fields.big(4)?, offset: fields.big(4)?, bytes: fields.0.to_vec() })
     }
 }
 
 /// The extension that the standard packet names by its GUID. Any other is stale.
-fn join_extended_xmp(
-    mut pieces: Vec<XmpPiece>,
-    packets: &[Vec<u8>],
-) -> Result<Option<Vec<u8>>, Fault> {
+fn join_extended_xmp(mut pieces: Vec<XmpPiece>, packets: &[Vec<u8>]) -> Result<Option<Vec<u8>>, Fault> {
     let naming = packets.first().and_then(|standard| {
         let rest = &standard[memmem::find(standard, b"HasExtendedXMP")?..];
         Some(&rest[..rest.len().min(256)])

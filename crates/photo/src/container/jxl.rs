@@ -20,13 +20,8 @@ pub(super) fn read(source: &mut Source, container: &mut Container) -> Result<(),
         header.clear();
         outcome = read_boxes(source, container, &mut header);
     }
-    let header = header
-        .strip_prefix(CODESTREAM_SIGNATURE)
-        .ok_or(Fault::CutShort)?;
-    let mut bits = Bits {
-        bytes: header,
-        position: 0,
-    };
+    let header = header.strip_prefix(CODESTREAM_SIGNATURE).ok_or(Fault::CutShort)?;
+    let mut bits = Bits { bytes: header, position: 0 };
     container.size = size(&mut bits)?;
     let has_orientation = bits.take(1)? == 0 && bits.take(1)? == 1;
     if has_orientation {
@@ -35,11 +30,7 @@ pub(super) fn read(source: &mut Source, container: &mut Container) -> Result<(),
     outcome
 }
 
-fn read_boxes(
-    source: &mut Source,
-    container: &mut Container,
-    header: &mut Vec<u8>,
-) -> Result<(), Fault> {
+fn read_boxes(source: &mut Source, container: &mut Container, header: &mut Vec<u8>) -> Result<(), Fault> {
     let mut boxes = Boxes(source.all());
     while let Some(MediaBox { mut kind, mut body }) = boxes.next(source)? {
         let is_packed = &kind == b"brob";
@@ -52,15 +43,10 @@ fn read_boxes(
             b"jxlc" => header.extend(source.head(&body, missing)?),
             b"jxlp" => header.extend(source.head(&after(&body, 4), missing)?),
             b"Exif" => {
-                let outcome =
-                    data(source, body, is_packed).and_then(|data| container.add_exif_box(&data));
+                let outcome = data(source, body, is_packed).and_then(|data| container.add_exif_box(&data));
                 container.problems.check("EXIF", outcome);
             }
-            b"xml " => container.xmp.extend(
-                container
-                    .problems
-                    .check("XMP", data(source, body, is_packed)),
-            ),
+            b"xml " => container.xmp.extend(container.problems.check("XMP", data(source, body, is_packed))),
             _ => {}
         }
     }
@@ -69,11 +55,7 @@ fn read_boxes(
 
 fn data(source: &mut Source, body: Range<u64>, is_packed: bool) -> Result<Vec<u8>, Fault> {
     let data = source.read(body)?.to_vec();
-    if is_packed {
-        source.unpack(Decompressor::new(data.as_slice(), 4096))
-    } else {
-        Ok(data)
-    }
+    if is_packed { source.unpack(Decompressor::new(data.as_slice(), 4096)) } else { Ok(data) }
 }
 
 fn size(bits: &mut Bits) -> Result<Option<Size>, Fault> {
@@ -87,11 +69,7 @@ fn size(bits: &mut Bits) -> Result<Option<Size>, Fault> {
         Ok(1 + bits.take(len)?)
     };
     let height = side(bits)?;
-    let width = match bits
-        .take(3)?
-        .checked_sub(1)
-        .map(|index| RATIOS[index as usize])
-    {
+    let width = match bits.take(3)?.checked_sub(1).map(|index| RATIOS[index as usize]) {
         Some((across, down)) => height * across / down,
         None => side(bits)?,
     };
@@ -107,10 +85,7 @@ struct Bits<'a> {
 impl Bits<'_> {
     fn take(&mut self, count: usize) -> Result<u64, Fault> {
         let (start, end) = (self.position, self.position + count);
-        let bytes = self
-            .bytes
-            .get(start / 8..end.div_ceil(8))
-            .ok_or(Fault::CutShort)?;
+        let bytes = self.bytes.get(start / 8..end.div_ceil(8)).ok_or(Fault::CutShort)?;
         self.position = end;
         Ok(ByteOrder::Little.number(bytes) >> (start % 8) & ((1 << count) - 1))
     }

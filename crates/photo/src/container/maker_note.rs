@@ -38,31 +38,18 @@ impl MakerNote {
         Self::open(source, file, &directory.entry(MAKER_NOTE)?.range, exif).ok()?
     }
 
-    fn open(
-        source: &mut Source,
-        file: &Tiff,
-        note: &Range<u64>,
-        exif: &Exif,
-    ) -> Result<Option<Self>, Fault> {
+    fn open(source: &mut Source, file: &Tiff, note: &Range<u64>, exif: &Exif) -> Result<Option<Self>, Fault> {
         let header: [u8; 16] = source.fields(note.start, 16)?.array()?;
         // A note's offsets count from its own start or from the file's, and some state a byte order.
         let layout = |base, mark_at: usize| {
             let order = ByteOrder::from_mark(&header[mark_at..mark_at + 2]).unwrap_or(file.order);
-            Tiff {
-                base,
-                order,
-                ..*file
-            }
+            Tiff { base, order, ..*file }
         };
         let in_file = note.start.saturating_sub(file.base);
         let (maker, tiff, offset) = match header {
             _ if header.starts_with(b"Nikon\0\x02") => {
                 let (tiff, directory) = first_directory(source, after(note, 10))?;
-                return Ok(Some(Self {
-                    maker: Maker::Nikon,
-                    tiff,
-                    directory,
-                }));
+                return Ok(Some(Self { maker: Maker::Nikon, tiff, directory }));
             }
             _ if header.starts_with(b"OLYMP\0") => (Maker::Olympus, *file, in_file + 8),
             _ if header.starts_with(b"OLYMPUS\0") => (Maker::Olympus, layout(note.start, 8), 12),
@@ -71,25 +58,17 @@ impl MakerNote {
             _ if header.starts_with(b"PENTAX \0") => (Maker::Pentax, layout(note.start, 8), 10),
             _ if exif.is_by(b"Canon") => (Maker::Canon, *file, in_file),
             // Nikon's first cameras wrote no header.
-            _ if exif.is_by(b"NIKON") && !header.starts_with(b"Nikon") => {
-                (Maker::Nikon, *file, in_file)
-            }
+            _ if exif.is_by(b"NIKON") && !header.starts_with(b"Nikon") => (Maker::Nikon, *file, in_file),
             _ => return Ok(None),
         };
-        Ok(Some(Self {
-            maker,
-            tiff,
-            directory: tiff.directory(source, offset)?,
-        }))
+        Ok(Some(Self { maker, tiff, directory: tiff.directory(source, offset)? }))
     }
 
     pub fn preview(&self, source: &mut Source) -> Option<Range<u64>> {
         let (child, tags) = match self.maker {
             Maker::Canon => return None,
             Maker::Pentax => {
-                return self
-                    .tiff
-                    .pointed_range(source, &self.directory, PENTAX_OFFSET_AND_LENGTH);
+                return self.tiff.pointed_range(source, &self.directory, PENTAX_OFFSET_AND_LENGTH);
             }
             Maker::Nikon => (NIKON_PREVIEW_DIRECTORY, JPEG_OFFSET_AND_LENGTH),
             Maker::Olympus => (OLYMPUS_CAMERA_SETTINGS, OLYMPUS_OFFSET_AND_LENGTH),
@@ -102,10 +81,7 @@ impl MakerNote {
     pub fn lens(&self) -> Option<(u16, &Entry)> {
         match self.maker {
             Maker::Canon => Some((tag::LENS_MODEL, self.directory.entry(CANON_LENS_MODEL)?)),
-            Maker::Nikon => Some((
-                tag::LENS_SPECIFICATION,
-                self.directory.entry(NIKON_LENS_SPECIFICATION)?,
-            )),
+            Maker::Nikon => Some((tag::LENS_SPECIFICATION, self.directory.entry(NIKON_LENS_SPECIFICATION)?)),
             Maker::Olympus | Maker::Pentax => None,
         }
     }

@@ -84,11 +84,7 @@ impl Container {
         let mut source = Source::new(&mut reader, len);
         let container = Self::from_source(&mut source);
         source.finish()?;
-        container.ok_or(if len == 0 {
-            Error::Empty
-        } else {
-            Error::NotAPhoto
-        })
+        container.ok_or(if len == 0 { Error::Empty } else { Error::NotAPhoto })
     }
 
     /// The size of the picture as a person sees it.
@@ -100,9 +96,7 @@ impl Container {
         let head = source.head(&source.all(), Format::SNIFF_LEN as u64).ok()?;
         let format = Format::sniff(head)?;
         let read = match format {
-            Format::Jpeg => |source: &mut Source, container: &mut Self| {
-                jpeg::read(source, source.all(), container)
-            },
+            Format::Jpeg => |source: &mut Source, container: &mut Self| jpeg::read(source, source.all(), container),
             Format::Png => png::read,
             Format::WebP => webp::read,
             Format::Gif => gif::read,
@@ -128,18 +122,12 @@ impl Container {
         if !matches!(format, Format::Heif | Format::Avif | Format::JpegXl) {
             container.orientation = container.exif.orientation();
         }
-        container
-            .previews
-            .sort_by_key(|preview| preview.size.area());
+        container.previews.sort_by_key(|preview| preview.size.area());
         Some(container)
     }
 
     fn add_xmp(&mut self, source: &mut Source, range: Range<u64>) {
-        self.xmp.extend(
-            self.problems
-                .check("XMP", source.read(range))
-                .map(<[u8]>::to_vec),
-        );
+        self.xmp.extend(self.problems.check("XMP", source.read(range)).map(<[u8]>::to_vec));
     }
 
     /// Adds what is in `range` if it proves to be a JPEG: pointers often outlive their previews.

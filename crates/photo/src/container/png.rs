@@ -40,9 +40,7 @@ fn last_of_run(source: &mut Source, mut position: u64, header: [u8; 8], stride: 
     let mut leap = stride;
     let mut is_growing = true;
     while leap >= stride {
-        let is_same = source
-            .read(span(position + leap, 8))
-            .is_ok_and(|bytes| bytes == header);
+        let is_same = source.read(span(position + leap, 8)).is_ok_and(|bytes| bytes == header);
         position += if is_same { leap } else { 0 };
         is_growing &= is_same;
         leap = if is_growing { leap * 2 } else { leap / 2 };
@@ -51,23 +49,14 @@ fn last_of_run(source: &mut Source, mut position: u64, header: [u8; 8], stride: 
 }
 
 /// Reads XMP, and the hexadecimal profiles in which ImageMagick and Exiv2 keep everything.
-fn read_text(
-    source: &mut Source,
-    kind: &[u8],
-    body: Range<u64>,
-    container: &mut Container,
-) -> Result<(), Fault> {
-    let keyword = Fields(source.head(&body, 80)?)
-        .until_zero()
-        .to_ascii_lowercase();
+fn read_text(source: &mut Source, kind: &[u8], body: Range<u64>, container: &mut Container) -> Result<(), Fault> {
+    let keyword = Fields(source.head(&body, 80)?).until_zero().to_ascii_lowercase();
     let mut text = || text(source, kind, body.clone());
     match keyword.as_slice() {
         b"xml:com.adobe.xmp" => container.xmp.push(text()?),
         b"raw profile type xmp" => container.xmp.push(profile(&text()?)?),
         b"raw profile type exif" => container.add_exif_bytes(&profile(&text()?)?),
-        b"raw profile type iptc" | b"raw profile type 8bim" => {
-            container.add_iptc(&profile(&text()?)?)
-        }
+        b"raw profile type iptc" | b"raw profile type 8bim" => container.add_iptc(&profile(&text()?)?),
         b"raw profile type app1" => {
             let segment = profile(&text()?)?;
             match segment.strip_prefix(super::jpeg::XMP) {
@@ -93,21 +82,12 @@ fn text(source: &mut Source, kind: &[u8], body: Range<u64>) -> Result<Vec<u8>, F
         _ => false,
     };
     let text = fields.0.to_vec();
-    if is_compressed {
-        source.unpack(ZlibDecoder::new(text.as_slice()))
-    } else {
-        Ok(text)
-    }
+    if is_compressed { source.unpack(ZlibDecoder::new(text.as_slice())) } else { Ok(text) }
 }
 
 /// Decodes `"\nNAME\nLENGTH\nHEX DIGITS"`.
 fn profile(text: &[u8]) -> Result<Vec<u8>, Fault> {
-    let hex = text
-        .splitn(4, |&byte| byte == b'\n')
-        .nth(3)
-        .ok_or(Fault::CutShort)?;
-    let mut digits = hex
-        .iter()
-        .filter_map(|&digit| char::from(digit).to_digit(16));
+    let hex = text.splitn(4, |&byte| byte == b'\n').nth(3).ok_or(Fault::CutShort)?;
+    let mut digits = hex.iter().filter_map(|&digit| char::from(digit).to_digit(16));
     Ok(std::iter::from_fn(|| Some((digits.next()? << 4 | digits.next()?) as u8)).collect())
 }

@@ -12,10 +12,7 @@ pub(super) fn read(source: &mut Source, container: &mut Container) -> Result<(),
     let records = span(pointers.big(4)?, pointers.big(4)?);
     // The size records come first, and are not needed to show the preview.
     let records = source.head(&records, 4096);
-    container.size = records
-        .and_then(|records| sensor_size(Fields(records)))
-        .ok()
-        .flatten();
+    container.size = records.and_then(|records| sensor_size(Fields(records))).ok().flatten();
     container.add_preview(source, preview.clone());
     jpeg::read(source, preview, container)
 }

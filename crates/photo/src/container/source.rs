@@ -21,10 +21,7 @@ const WINDOW_BYTES: u64 = 16 << 10;
 /// Refuses a block of metadata that is larger than [`MAX_BLOCK_BYTES`].
 pub(crate) fn check_block_size(bytes: u64) -> Result<(), Fault> {
     if bytes > MAX_BLOCK_BYTES {
-        return Err(Fault::OverLimit {
-            limit: MAX_BLOCK_BYTES >> 20,
-            unit: "MiB",
-        });
+        return Err(Fault::OverLimit { limit: MAX_BLOCK_BYTES >> 20, unit: "MiB" });
     }
     Ok(())
 }
@@ -44,14 +41,7 @@ pub(super) struct Source<'a> {
 
 impl<'a> Source<'a> {
     pub fn new(reader: &'a mut dyn ReadSeek, len: u64) -> Self {
-        Self {
-            reader,
-            len,
-            window: Vec::new(),
-            window_start: 0,
-            spent: 0,
-            failure: None,
-        }
+        Self { reader, len, window: Vec::new(), window_start: 0, spent: 0, failure: None }
     }
 
     /// The range of the whole file.
@@ -82,11 +72,7 @@ impl<'a> Source<'a> {
 
     /// The first `most` bytes of `range`, or as many as it and the file have.
     pub fn head(&mut self, range: &Range<u64>, most: u64) -> Result<&[u8], Fault> {
-        let end = range
-            .start
-            .saturating_add(most)
-            .min(range.end)
-            .min(self.len);
+        let end = range.start.saturating_add(most).min(range.end).min(self.len);
         self.read(range.start..end)
     }
 
@@ -99,9 +85,7 @@ impl<'a> Source<'a> {
     pub fn unpack(&mut self, decompressor: impl Read) -> Result<Vec<u8>, Fault> {
         self.spend(MIN_READ_COST)?;
         let mut bytes = Vec::new();
-        let outcome = decompressor
-            .take(MAX_BLOCK_BYTES + 1)
-            .read_to_end(&mut bytes);
+        let outcome = decompressor.take(MAX_BLOCK_BYTES + 1).read_to_end(&mut bytes);
         self.spend(bytes.len() as u64)?;
         check_block_size(outcome.map_err(Fault::damaged)? as u64)?;
         Ok(bytes)
@@ -110,10 +94,7 @@ impl<'a> Source<'a> {
     fn spend(&mut self, bytes: u64) -> Result<(), Fault> {
         self.spent += bytes;
         if self.spent > MAX_TOTAL_BYTES {
-            return Err(Fault::OverLimit {
-                limit: MAX_TOTAL_BYTES >> 20,
-                unit: "MiB of metadata",
-            });
+            return Err(Fault::OverLimit { limit: MAX_TOTAL_BYTES >> 20, unit: "MiB of metadata" });
         }
         Ok(())
     }
@@ -124,19 +105,14 @@ impl<'a> Source<'a> {
         }
         // Starting a little early catches the values that TIFF writers put before their directory.
         self.window_start = range.start - range.start % (WINDOW_BYTES / 4);
-        let end = range
-            .end
-            .max(self.window_start + WINDOW_BYTES)
-            .min(self.len);
+        let end = range.end.max(self.window_start + WINDOW_BYTES).min(self.len);
         self.window.resize((end - self.window_start) as usize, 0);
         let moved = self.reader.seek(SeekFrom::Start(self.window_start));
-        moved
-            .and_then(|_| self.reader.read_exact(&mut self.window))
-            .map_err(|error| {
-                self.window.clear();
-                self.failure = Some(error);
-                Fault::CutShort
-            })
+        moved.and_then(|_| self.reader.read_exact(&mut self.window)).map_err(|error| {
+            self.window.clear();
+            self.failure = Some(error);
+            Fault::CutShort
+        })
     }
 }
 

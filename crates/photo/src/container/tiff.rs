@@ -40,10 +40,7 @@ fn is_raw(source: &mut Source, tiff: &Tiff, main: &Directory) -> bool {
     const COLOUR_FILTER_ARRAY: u64 = 32803;
     const LINEAR_RAW: u64 = 34892;
     let is_sensor_data = |source: &mut Source, directory: &Directory| {
-        matches!(
-            directory.number(source, PHOTOMETRIC),
-            Some(COLOUR_FILTER_ARRAY | LINEAR_RAW)
-        )
+        matches!(directory.number(source, PHOTOMETRIC), Some(COLOUR_FILTER_ARRAY | LINEAR_RAW))
     };
     let has = |tag| main.entry(tag).is_some();
     // Sony's first directory has a preview and no picture of its own.
@@ -56,19 +53,11 @@ fn is_raw(source: &mut Source, tiff: &Tiff, main: &Directory) -> bool {
         || main
             .numbers(source, SUB_DIRECTORIES)
             .into_iter()
-            .any(|offset| {
-                tiff.directory(source, offset)
-                    .is_ok_and(|directory| is_sensor_data(source, &directory))
-            })
+            .any(|offset| tiff.directory(source, offset).is_ok_and(|directory| is_sensor_data(source, &directory)))
 }
 
 /// A RAW's size is the sensor's, and its pictures are its previews.
-fn read_raw(
-    source: &mut Source,
-    tiff: Tiff,
-    main: Directory,
-    container: &mut Container,
-) -> Result<(), Fault> {
+fn read_raw(source: &mut Source, tiff: Tiff, main: Directory, container: &mut Container) -> Result<(), Fault> {
     match source.head(&source.all(), 10)? {
         [b'I', b'I', b'U', ..] => return read_panasonic(source, &main, container),
         // A CR2's first directory describes a preview without saying so.
@@ -111,37 +100,26 @@ fn all_directories(source: &mut Source, tiff: &Tiff, main: Directory) -> Vec<Dir
 }
 
 fn image_size(source: &mut Source, directory: &Directory) -> Option<Size> {
-    Size::new(
-        directory.number(source, IMAGE_WIDTH)?,
-        directory.number(source, IMAGE_HEIGHT)?,
-    )
+    Size::new(directory.number(source, IMAGE_WIDTH)?, directory.number(source, IMAGE_HEIGHT)?)
 }
 
 /// Where a directory's picture is, if it is one whole JPEG and not sensor data.
 fn jpeg_range(source: &mut Source, tiff: &Tiff, directory: &Directory) -> Option<Range<u64>> {
     const YCBCR: u64 = 6;
-    tiff.pointed_range(source, directory, JPEG_OFFSET_AND_LENGTH)
-        .or_else(|| {
-            let is_jpeg = matches!(directory.number(source, COMPRESSION), Some(6 | 7));
-            let is_picture = directory
-                .number(source, PHOTOMETRIC)
-                .is_none_or(|colours| colours <= YCBCR);
-            let is_whole = directory.numbers(source, STRIP_OFFSETS).len() == 1;
-            let strip = tiff.pointed_range(source, directory, [STRIP_OFFSETS, STRIP_BYTE_COUNTS]);
-            strip.filter(|_| is_jpeg && is_picture && is_whole)
-        })
+    tiff.pointed_range(source, directory, JPEG_OFFSET_AND_LENGTH).or_else(|| {
+        let is_jpeg = matches!(directory.number(source, COMPRESSION), Some(6 | 7));
+        let is_picture = directory.number(source, PHOTOMETRIC).is_none_or(|colours| colours <= YCBCR);
+        let is_whole = directory.numbers(source, STRIP_OFFSETS).len() == 1;
+        let strip = tiff.pointed_range(source, directory, [STRIP_OFFSETS, STRIP_BYTE_COUNTS]);
+        strip.filter(|_| is_jpeg && is_picture && is_whole)
+    })
 }
 
 /// RW2 has tags of its own, and keeps most of its EXIF in the preview.
-fn read_panasonic(
-    source: &mut Source,
-    main: &Directory,
-    container: &mut Container,
-) -> Result<(), Fault> {
+fn read_panasonic(source: &mut Source, main: &Directory, container: &mut Container) -> Result<(), Fault> {
     const SENSOR_BORDERS: [u16; 4] = [4, 5, 6, 7];
     const PREVIEWS: [u16; 2] = [0x002E, 0x0127];
-    let [top, left, bottom, right] =
-        SENSOR_BORDERS.map(|tag| main.number(source, tag).unwrap_or(0));
+    let [top, left, bottom, right] = SENSOR_BORDERS.map(|tag| main.number(source, tag).unwrap_or(0));
     container.size = Size::new(right.saturating_sub(left), bottom.saturating_sub(top));
     let previews = PREVIEWS.map(|tag| main.entry(tag).map(|entry| entry.range.clone()));
     for preview in previews.iter().flatten() {

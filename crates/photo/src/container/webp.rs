@@ -29,8 +29,7 @@ pub(super) fn read(source: &mut Source, container: &mut Container) -> Result<(),
             }
             b"VP8 " if container.size.is_none() => {
                 let mut fields = source.fields(body.start + 6, 4)?;
-                container.size =
-                    Size::new(fields.little(2)? & SIDE_MASK, fields.little(2)? & SIDE_MASK);
+                container.size = Size::new(fields.little(2)? & SIDE_MASK, fields.little(2)? & SIDE_MASK);
             }
             b"VP8L" if container.size.is_none() => {
                 let bits = source.fields(body.start + 1, 4)?.little(4)?;

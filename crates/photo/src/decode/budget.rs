@@ -23,20 +23,12 @@ pub(super) fn check_size(size: Size) -> Result<(), Error> {
         return Err(Error::NoPixels);
     }
     within(size.area().div_ceil(MEGA), MAX_MEGAPIXELS, "megapixels")?;
-    within(
-        size.width.max(size.height) as u64,
-        MAX_SIDE,
-        "pixels on a side",
-    )
+    within(size.width.max(size.height) as u64, MAX_SIDE, "pixels on a side")
 }
 
 /// Waits until `bytes` of memory are free.
 pub(super) fn reserve(bytes: u64) -> Result<Reservation<'static>, Error> {
-    within(
-        bytes.div_ceil(MEGA),
-        MAX_MEMORY_MEGABYTES,
-        "MB of memory to decode",
-    )?;
+    within(bytes.div_ceil(MEGA), MAX_MEMORY_MEGABYTES, "MB of memory to decode")?;
     Ok(SHARED.reserve(bytes))
 }
 
@@ -62,16 +54,8 @@ struct Queue {
 
 impl Budget {
     const fn new(capacity: u64) -> Self {
-        let queue = Queue {
-            reserved: 0,
-            next_ticket: 0,
-            serving: 0,
-        };
-        Self {
-            capacity,
-            queue: Mutex::new(queue),
-            changed: Condvar::new(),
-        }
+        let queue = Queue { reserved: 0, next_ticket: 0, serving: 0 };
+        Self { capacity, queue: Mutex::new(queue), changed: Condvar::new() }
     }
 
     /// A request above the capacity runs alone.
@@ -80,17 +64,13 @@ impl Budget {
         let mut queue = self.queue.lock().unwrap_or_else(PoisonError::into_inner);
         let ticket = queue.next_ticket;
         queue.next_ticket += 1;
-        let must_wait =
-            |queue: &mut Queue| queue.serving != ticket || queue.reserved + bytes > self.capacity;
+        let must_wait = |queue: &mut Queue| queue.serving != ticket || queue.reserved + bytes > self.capacity;
         let waited = self.changed.wait_while(queue, must_wait);
         let mut queue = waited.unwrap_or_else(PoisonError::into_inner);
         queue.serving += 1;
         queue.reserved += bytes;
         self.changed.notify_all();
-        Reservation {
-            budget: self,
-            bytes,
-        }
+        Reservation { budget: self, bytes }
     }
 }
 

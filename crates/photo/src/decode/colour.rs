@@ -36,15 +36,8 @@ impl Colour {
     pub fn to_srgb(&self, raster: Raster) -> Raster {
         let size = raster.size;
         let managed = || managed(&self.profile()?, &raster);
-        let samples = panic::catch_unwind(managed)
-            .ok()
-            .flatten()
-            .unwrap_or_else(|| unmanaged(raster));
-        Raster {
-            size,
-            layout: Layout::Rgb,
-            samples,
-        }
+        let samples = panic::catch_unwind(managed).ok().flatten().unwrap_or_else(|| unmanaged(raster));
+        Raster { size, layout: Layout::Rgb, samples }
     }
 
     /// `None` where there is nothing to convert.
@@ -53,10 +46,7 @@ impl Colour {
             Self::Srgb => None,
             Self::AdobeRgb => Some(ColorProfile::new_adobe_rgb()),
             Self::Icc(ref bytes) => ColorProfile::new_from_slice(bytes).ok(),
-            Self::Coded {
-                primaries,
-                transfer,
-            } => {
+            Self::Coded { primaries, transfer } => {
                 let primaries = CicpColorPrimaries::try_from(primaries)
                     .ok()
                     .filter(|&known| moxcms::ColorPrimaries::try_from(known).is_ok());
@@ -100,9 +90,7 @@ fn unmanaged(raster: Raster) -> Vec<u8> {
     match raster.layout {
         Layout::Grey => samples.iter().flat_map(|&grey| [grey; 3]).collect(),
         Layout::Cmyk => (samples.as_chunks().0.iter())
-            .flat_map(|&[c, m, y, k]| {
-                [c, m, y].map(|ink| (u16::from(!ink) * u16::from(!k) / 255) as u8)
-            })
+            .flat_map(|&[c, m, y, k]| [c, m, y].map(|ink| (u16::from(!ink) * u16::from(!k) / 255) as u8))
             .collect(),
         _ => samples,
     }

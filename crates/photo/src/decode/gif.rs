@@ -11,14 +11,8 @@ pub(super) fn decode(input: &mut dyn Input, target: &Target) -> Result<Picture, 
     options.set_memory_limit(MemoryLimit::Unlimited);
     let mut decoder = options.read_info(input).map_err(failure)?;
     let screen = Size::new(decoder.width(), decoder.height());
-    let frame = decoder
-        .next_frame_info()
-        .map_err(failure)?
-        .ok_or(Error::NoPixels)?;
-    let (offset, size) = (
-        Size::new(frame.left, frame.top),
-        Size::new(frame.width, frame.height),
-    );
+    let frame = decoder.next_frame_info().map_err(failure)?.ok_or(Error::NoPixels)?;
+    let (offset, size) = (Size::new(frame.left, frame.top), Size::new(frame.width, frame.height));
     if size.area() == 0 {
         return Err(Error::NoPixels);
     }
@@ -32,13 +26,7 @@ pub(super) fn decode(input: &mut dyn Input, target: &Target) -> Result<Picture, 
     decoder.read_into_buffer(&mut samples).map_err(failure)?;
 
     Ok(Picture {
-        raster: Resizer::frame(
-            &samples,
-            size.width,
-            offset,
-            screen,
-            target.size_for(screen),
-        ),
+        raster: Resizer::frame(&samples, size.width, offset, screen, target.size_for(screen)),
         colour: Colour::Srgb,
     })
 }

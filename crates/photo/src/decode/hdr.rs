@@ -17,15 +17,12 @@ pub(super) fn tone_mapped(profile: &ColorProfile, raster: &Raster) -> Option<Vec
         Transfer::Hlg => hlg_luminance,
         _ => return None,
     };
-    let light: [f32; 256] =
-        std::array::from_fn(|level| luminance(level as f32 / 255.0) / PAPER_WHITE);
+    let light: [f32; 256] = std::array::from_fn(|level| luminance(level as f32 / 255.0) / PAPER_WHITE);
     // A profile that is made of tables has no primaries but the coded ones.
     let to_srgb = ColorProfile::new_from_cicp(codes).transform_matrix(&ColorProfile::new_srgb());
     let pixels = raster.samples.as_chunks::<3>().0.iter().flat_map(|pixel| {
         let [r, g, b] = pixel.map(|level| light[usize::from(level)]);
-        let rgb = to_srgb
-            .v
-            .map(|row| (row[0] as f32 * r + row[1] as f32 * g + row[2] as f32 * b).max(0.0));
+        let rgb = to_srgb.v.map(|row| (row[0] as f32 * r + row[1] as f32 * g + row[2] as f32 * b).max(0.0));
         // One gain for the three channels keeps the hue.
         let brightest = rgb.into_iter().fold(KNEE, f32::max);
         rgb.map(|channel| srgb_level(channel * rolled_off(brightest) / brightest))
@@ -56,11 +53,7 @@ fn hlg_luminance(signal: f32) -> f32 {
 }
 
 fn srgb_level(light: f32) -> u8 {
-    let signal = if light <= 0.003_130_8 {
-        12.92 * light
-    } else {
-        1.055 * light.powf(1.0 / 2.4) - 0.055
-    };
+    let signal = if light <= 0.003_130_8 { 12.92 * light } else { 1.055 * light.powf(1.0 / 2.4) - 0.055 };
     (255.0 * signal + 0.5) as u8
 }
 

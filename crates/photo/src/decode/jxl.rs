@@ -3,8 +3,8 @@
 use std::io::BufReader;
 
 use jxl::api::{
-    AlphaMode, Event, JxlColorEncoding, JxlColorProfile, JxlColorType, JxlDecoder,
-    JxlDecoderOptions, JxlOutputBuffer, JxlPixelFormat, ProfileLevel,
+    AlphaMode, Event, JxlColorEncoding, JxlColorProfile, JxlColorType, JxlDecoder, JxlDecoderOptions, JxlOutputBuffer,
+    JxlPixelFormat, ProfileLevel,
 };
 
 use super::{
@@ -27,54 +27,36 @@ pub(super) fn decode(input: &mut dyn Input, len: u64, target: &Target) -> Result
     options.sample_limit = Some(MAX_FRAME_SAMPLES);
     let mut decoder = JxlDecoder::new(options);
     let mut input = BufReader::new(input);
-    let mut advance =
-        |decoder: &mut JxlDecoder, output: Option<&mut [JxlOutputBuffer]>| match decoder
-            .process(&mut input, output, None)
-        {
-            Ok(Event::NeedMoreInput { .. }) => Err(Error::Truncated(Format::JpegXl)),
-            Ok(Event::Complete) => Err(Error::NoPixels),
-            outcome => outcome.map_err(failure),
-        };
+    let mut advance = |decoder: &mut JxlDecoder, output: Option<&mut [JxlOutputBuffer]>| match decoder
+        .process(&mut input, output, None)
+    {
+        Ok(Event::NeedMoreInput { .. }) => Err(Error::Truncated(Format::JpegXl)),
+        Ok(Event::Complete) => Err(Error::NoPixels),
+        outcome => outcome.map_err(failure),
+    };
 
     advance(&mut decoder, None)?;
     let info = decoder.basic_info().ok_or(Error::NoPixels)?;
     let ((width, height), extra_channels) = (info.size, info.extra_channels.len());
     let size = Size { width, height };
-    let _memory = target.reserve(
-        size,
-        size.area()
-            .saturating_mul(BYTES_PER_PIXEL)
-            .saturating_add(len),
-    )?;
-    let is_grey = decoder
-        .embedded_color_profile()
-        .is_some_and(|profile| profile.channels() == 1);
+    let _memory = target.reserve(size, size.area().saturating_mul(BYTES_PER_PIXEL).saturating_add(len))?;
+    let is_grey = decoder.embedded_color_profile().is_some_and(|profile| profile.channels() == 1);
     let (layout, color_type) = match is_grey {
         true => (Layout::GreyAlpha, JxlColorType::GrayscaleAlpha),
         false => (Layout::Rgba, JxlColorType::Rgba),
     };
-    let format = JxlPixelFormat {
-        color_type,
-        ..JxlPixelFormat::rgba8(extra_channels)
-    };
+    let format = JxlPixelFormat { color_type, ..JxlPixelFormat::rgba8(extra_channels) };
     decoder.set_pixel_format(format).map_err(failure)?;
 
     advance(&mut decoder, None)?;
     let row_len = width * layout.channels();
     let mut samples = vec![0; row_len * height];
-    advance(
-        &mut decoder,
-        Some(&mut [JxlOutputBuffer::new(&mut samples, height, row_len)]),
-    )?;
+    advance(&mut decoder, Some(&mut [JxlOutputBuffer::new(&mut samples, height, row_len)]))?;
     let srgb = JxlColorProfile::Simple(JxlColorEncoding::srgb(is_grey));
-    let profile = decoder
-        .output_color_profile()
-        .filter(|profile| !profile.same_color_encoding(&srgb));
+    let profile = decoder.output_color_profile().filter(|profile| !profile.same_color_encoding(&srgb));
     Ok(Picture {
         raster: Resizer::whole(&samples, size, layout, target.size_for(size)),
-        colour: Colour::from_icc(
-            profile.and_then(|profile| Some(profile.try_as_icc()?.into_owned())),
-        ),
+        colour: Colour::from_icc(profile.and_then(|profile| Some(profile.try_as_icc()?.into_owned()))),
     })
 }
 

@@ -67,18 +67,12 @@ pub(crate) fn photo(input: &mut dyn Input, need: Need) -> Result<Pixels, Error> 
 }
 
 /// Reads and joins `ranges`, whose length the caller has checked.
-fn read_ranges(
-    input: &mut dyn Input,
-    ranges: &[Range<u64>],
-    format: Format,
-) -> Result<Vec<u8>, Error> {
+fn read_ranges(input: &mut dyn Input, ranges: &[Range<u64>], format: Format) -> Result<Vec<u8>, Error> {
     let len = total_len(ranges);
     let mut bytes = Vec::with_capacity(len as usize);
     for range in ranges {
         input.seek(SeekFrom::Start(range.start))?;
-        input
-            .take(range.end - range.start)
-            .read_to_end(&mut bytes)?;
+        input.take(range.end - range.start).read_to_end(&mut bytes)?;
     }
     if (bytes.len() as u64) < len {
         return Err(Error::Truncated(format));

@@ -15,14 +15,7 @@ pub(super) fn decode(input: &mut dyn Input, target: &Target) -> Result<Picture, 
     decoder.set_ignore_text_chunk(true);
     let header = decoder.read_header_info().map_err(failure)?;
     let (size, interlaced) = (Size::new(header.width, header.height), header.interlaced);
-    let _memory = target.reserve(
-        size,
-        if interlaced {
-            size.area().saturating_mul(4)
-        } else {
-            0
-        },
-    )?;
+    let _memory = target.reserve(size, if interlaced { size.area().saturating_mul(4) } else { 0 })?;
 
     let mut reader = decoder.read_info().map_err(failure)?;
     let layout = match reader.output_color_type().0 {
@@ -44,10 +37,7 @@ pub(super) fn decode(input: &mut dyn Input, target: &Target) -> Result<Picture, 
         }
     }
     let colour = match reader.info().coding_independent_code_points {
-        Some(codes) => Colour::Coded {
-            primaries: codes.color_primaries,
-            transfer: codes.transfer_function,
-        },
+        Some(codes) => Colour::Coded { primaries: codes.color_primaries, transfer: codes.transfer_function },
         None => Colour::from_icc(reader.info().icc_profile.as_deref()),
     };
     let raster = resizer.finish();

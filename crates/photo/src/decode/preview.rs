@@ -7,10 +7,7 @@ use crate::{
 };
 
 /// Programs that strip a RAW file leave a preview of a few pixels in its place.
-const SMALLEST_USABLE: Size = Size {
-    width: 64,
-    height: 64,
-};
+const SMALLEST_USABLE: Size = Size { width: 64, height: 64 };
 
 /// A JPEG file, through its multi-picture preview if it has one that serves.
 pub(super) fn or_jpeg(
@@ -21,8 +18,7 @@ pub(super) fn or_jpeg(
 ) -> Result<Picture, Error> {
     let main = jpeg::Header::read(input, 0..len)?;
     let preview = stand_in(&container.previews, main.size, target);
-    if let Some(Ok(Picture { raster, .. })) = preview.map(|preview| decode(input, preview, target))
-    {
+    if let Some(Ok(Picture { raster, .. })) = preview.map(|preview| decode(input, preview, target)) {
         // A preview has the main picture's colours but no profile of its own.
         let colour = main.colour;
         return Ok(Picture { raster, colour });
@@ -31,18 +27,12 @@ pub(super) fn or_jpeg(
 }
 
 /// A RAW file: the smallest preview that serves, else the largest that can be decoded.
-pub(super) fn of_raw(
-    input: &mut dyn Input,
-    container: &Container,
-    target: &Target,
-) -> Result<Picture, Error> {
+pub(super) fn of_raw(input: &mut dyn Input, container: &Container, target: &Target) -> Result<Picture, Error> {
     let previews = &container.previews;
     let largest = previews.last().map(|preview| Size::from(preview.size));
     let smaller = largest.and_then(|largest| stand_in(previews, largest, target));
     let mut failure = None;
-    let usable = previews
-        .iter()
-        .filter(|preview| Size::from(preview.size).covers(SMALLEST_USABLE));
+    let usable = previews.iter().filter(|preview| Size::from(preview.size).covers(SMALLEST_USABLE));
     for preview in smaller.into_iter().chain(usable.rev()) {
         match decode(input, preview, target) {
             Ok(picture) => return Ok(picture),

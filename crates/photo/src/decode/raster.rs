@@ -19,10 +19,7 @@ impl From<container::Size> for Size {
 }
 
 impl Size {
-    pub const PIXEL: Self = Self {
-        width: 1,
-        height: 1,
-    };
+    pub const PIXEL: Self = Self { width: 1, height: 1 };
 
     pub fn new(width: impl Into<u32>, height: impl Into<u32>) -> Self {
         let (width, height) = (width.into() as usize, height.into() as usize);
@@ -50,10 +47,7 @@ impl Size {
 
     /// How many of `cell` it takes to cover this size, across and down.
     pub fn cells(self, cell: Self) -> Self {
-        Self {
-            width: self.width.div_ceil(cell.width),
-            height: self.height.div_ceil(cell.height),
-        }
+        Self { width: self.width.div_ceil(cell.width), height: self.height.div_ceil(cell.height) }
     }
 
     /// Whether the aspect ratios agree as well as rounding a preview's size allows.
@@ -106,11 +100,7 @@ impl Raster {
         let size = planes[0].size;
         let mut samples = vec![0; size.area() as usize * planes.len()];
         interleave(planes.iter().map(|plane| &plane.samples[..]), &mut samples);
-        Self {
-            size,
-            layout,
-            samples,
-        }
+        Self { size, layout, samples }
     }
 }
 

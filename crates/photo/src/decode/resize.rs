@@ -125,10 +125,7 @@ impl Resizer {
             match self.layout {
                 Layout::GreyAlpha => flatten::<2, 1>(row, kept),
                 Layout::Rgba => flatten::<4, 3>(row, kept),
-                _ => kept
-                    .iter_mut()
-                    .zip(row)
-                    .for_each(|(wide, &level)| *wide = widened(level)),
+                _ => kept.iter_mut().zip(row).for_each(|(wide, &level)| *wide = widened(level)),
             }
             self.rows_in += 1;
             while (self.down.get(self.rows_out)).is_some_and(|taps| taps.end() <= self.rows_in) {
@@ -150,11 +147,7 @@ impl Resizer {
         let taps = &self.down[self.rows_out];
         self.blended.fill(taps.bias());
         for (y, &weight) in (taps.first..).zip(&taps.weights) {
-            add_weighted(
-                &mut self.blended,
-                &self.recent[y % self.recent.len()],
-                weight,
-            );
+            add_weighted(&mut self.blended, &self.recent[y % self.recent.len()], weight);
         }
         let lane = self.rows_out % LANES;
         for (lanes, &sample) in self.batch.iter_mut().zip(&self.blended) {
@@ -179,10 +172,7 @@ impl Resizer {
     }
 }
 
-fn sums_across<const CHANNELS: usize>(
-    batch: &[[u16; LANES]],
-    across: &[Taps],
-) -> Vec<[u16; LANES]> {
+fn sums_across<const CHANNELS: usize>(batch: &[[u16; LANES]], across: &[Taps]) -> Vec<[u16; LANES]> {
     const HALF_LEVEL: u16 = 128;
     let (pixels, _) = batch.as_chunks::<CHANNELS>();
     let sums = across.iter().map(|taps| {

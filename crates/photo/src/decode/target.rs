@@ -28,11 +28,7 @@ impl Target {
         if width.min(height) == 0 || width.max(height) > MAX_NEEDED_SIDE {
             return Err(Error::BadSize { width, height });
         }
-        Ok(Self {
-            upright: Size::new(width, height),
-            decoding: need.decoding,
-            orientation: orientation.to_exif(),
-        })
+        Ok(Self { upright: Size::new(width, height), decoding: need.decoding, orientation: orientation.to_exif() })
     }
 
     /// Converts a size between stored and upright, either way.
@@ -46,14 +42,8 @@ impl Target {
     /// The size to which a picture stored at `stored` is resized: the need, or a panorama's strips end to end.
     pub fn size_for(&self, stored: Size) -> Size {
         let Size { width, height } = self.turned(self.upright);
-        let (across, down) = (
-            strips(stored.width, stored.height),
-            strips(stored.height, stored.width),
-        );
-        Size {
-            width: (width * across).div_ceil(down),
-            height: (height * down).div_ceil(across),
-        }
+        let (across, down) = (strips(stored.width, stored.height), strips(stored.height, stored.width));
+        Size { width: (width * across).div_ceil(down), height: (height * down).div_ceil(across) }
     }
 
     /// Whether a copy at `reduced` size may stand in for a picture stored at `stored`.
@@ -77,19 +67,13 @@ impl Target {
         let (origin, right, down) = self.steps(raster.size);
         // Past a strip's edge lies the next strip, which continues the other axis.
         let offsets = |len: usize, strip: usize, step: isize, next_strip: isize| {
-            (0..len)
-                .map(move |at| (at % strip) as isize * step + (at / strip) as isize * next_strip)
+            (0..len).map(move |at| (at % strip) as isize * step + (at / strip) as isize * next_strip)
         };
-        let columns: Vec<_> =
-            offsets(width, unfolded.width, right, height as isize * down).collect();
+        let columns: Vec<_> = offsets(width, unfolded.width, right, height as isize * down).collect();
         let (pixels, _) = raster.samples.as_chunks::<3>();
         let mut upright = Vec::with_capacity(width * height);
         for row in offsets(height, unfolded.height, down, width as isize * right) {
-            upright.extend(
-                columns
-                    .iter()
-                    .map(|column| pixels[(origin + row + column) as usize]),
-            );
+            upright.extend(columns.iter().map(|column| pixels[(origin + row + column) as usize]));
         }
         Pixels::from_rgb(width as u32, height as u32, upright.into_flattened())
     }
@@ -114,9 +98,5 @@ impl Target {
 /// Into how many pieces `length` is cut, so that stacked they are about square.
 fn strips(length: usize, breadth: usize) -> usize {
     let aspect = length as f64 / breadth as f64;
-    if aspect > PANORAMA_ASPECT {
-        aspect.sqrt().round().min(MAX_STRIPS) as usize
-    } else {
-        1
-    }
+    if aspect > PANORAMA_ASPECT { aspect.sqrt().round().min(MAX_STRIPS) as usize } else { 1 }
 }

@@ -2,9 +2,7 @@
 
 use std::{marker::PhantomData, mem, ptr, ptr::NonNull, slice};
 
-use libwebp_sys::{
-    self as sys, WebPChunkIterator, WebPData, WebPDemuxer, WebPFormatFeature, WebPIterator,
-};
+use libwebp_sys::{self as sys, WebPChunkIterator, WebPData, WebPDemuxer, WebPFormatFeature, WebPIterator};
 
 use super::{
     Colour, Input, Picture, Target,
@@ -25,32 +23,15 @@ pub(super) fn decode(
 ) -> Result<Picture, Error> {
     let damaged = || Error::damaged(Format::WebP, "its picture data is invalid");
     let screen = Size::from(container.size.ok_or_else(damaged)?);
-    let _memory = target.reserve(
-        screen,
-        screen
-            .area()
-            .saturating_mul(BYTES_PER_PIXEL)
-            .saturating_add(len),
-    )?;
+    let _memory = target.reserve(screen, screen.area().saturating_mul(BYTES_PER_PIXEL).saturating_add(len))?;
     let bytes = read_ranges(input, slice::from_ref(&(0..len)), Format::WebP)?;
-    let file = File::new(&bytes)
-        .filter(|file| file.screen() == screen)
-        .ok_or_else(damaged)?;
+    let file = File::new(&bytes).filter(|file| file.screen() == screen).ok_or_else(damaged)?;
     let frame = file.first_frame().ok_or(Error::Truncated(Format::WebP))?;
 
     let wanted = target.size_for(screen);
     let raster = if frame.size == screen {
-        let layout = if frame.has_alpha {
-            Layout::Rgba
-        } else {
-            Layout::Rgb
-        };
-        Resizer::whole(
-            &frame.decode(layout).ok_or_else(damaged)?,
-            screen,
-            layout,
-            wanted,
-        )
+        let layout = if frame.has_alpha { Layout::Rgba } else { Layout::Rgb };
+        Resizer::whole(&frame.decode(layout).ok_or_else(damaged)?, screen, layout, wanted)
     } else {
         let rgba = frame.decode(Layout::Rgba).ok_or_else(damaged)?;
         Resizer::frame(&rgba, frame.size.width, frame.offset, screen, wanted)
@@ -75,26 +56,17 @@ struct Frame<'a> {
 impl<'a> File<'a> {
     /// A file whose tail is missing is taken as far as it goes.
     fn new(bytes: &'a [u8]) -> Option<Self> {
-        let data = WebPData {
-            bytes: bytes.as_ptr(),
-            size: bytes.len(),
-        };
+        let data = WebPData { bytes: bytes.as_ptr(), size: bytes.len() };
         let version = sys::WEBP_DEMUX_ABI_VERSION as _;
         // SAFETY: `data` describes `bytes`, which outlive the demuxer. The state pointer is optional.
         let demuxer = unsafe { sys::WebPDemuxInternal(&data, 1, ptr::null_mut(), version) };
-        NonNull::new(demuxer).map(|demuxer| Self {
-            demuxer,
-            bytes: PhantomData,
-        })
+        NonNull::new(demuxer).map(|demuxer| Self { demuxer, bytes: PhantomData })
     }
 
     fn screen(&self) -> Size {
         // SAFETY: the demuxer is live.
         let feature = |feature| unsafe { sys::WebPDemuxGetI(self.demuxer.as_ptr(), feature) };
-        Size::new(
-            feature(WebPFormatFeature::WEBP_FF_CANVAS_WIDTH),
-            feature(WebPFormatFeature::WEBP_FF_CANVAS_HEIGHT),
-        )
+        Size::new(feature(WebPFormatFeature::WEBP_FF_CANVAS_WIDTH), feature(WebPFormatFeature::WEBP_FF_CANVAS_HEIGHT))
     }
 
     /// `None` unless it is whole.
@@ -117,8 +89,7 @@ impl<'a> File<'a> {
         // SAFETY: as for a frame.
         unsafe {
             let mut icc: WebPChunkIterator = mem::zeroed();
-            let found =
-                sys::WebPDemuxGetChunk(self.demuxer.as_ptr(), c"ICCP".as_ptr(), 1, &mut icc) != 0;
+            let found = sys::WebPDemuxGetChunk(self.demuxer.as_ptr(), c"ICCP".as_ptr(), 1, &mut icc) != 0;
             found.then(|| slice::from_raw_parts(icc.chunk.bytes, icc.chunk.size))
         }
     }
@@ -133,22 +104,12 @@ impl Drop for File<'_> {
 
 impl Frame<'_> {
     fn decode(&self, layout: Layout) -> Option<Vec<u8>> {
-        let decode = if layout == Layout::Rgba {
-            sys::WebPDecodeRGBAInto
-        } else {
-            sys::WebPDecodeRGBInto
-        };
+        let decode = if layout == Layout::Rgba { sys::WebPDecodeRGBAInto } else { sys::WebPDecodeRGBInto };
         let stride = self.size.width * layout.channels();
         let mut samples = vec![0; stride * self.size.height];
         // SAFETY: both pointers come with their lengths, and libwebp refuses a picture that does not fit.
         let written = unsafe {
-            decode(
-                self.data.as_ptr(),
-                self.data.len(),
-                samples.as_mut_ptr(),
-                samples.len(),
-                stride.try_into().ok()?,
-            )
+            decode(self.data.as_ptr(), self.data.len(), samples.as_mut_ptr(), samples.len(), stride.try_into().ok()?)
         };
         (!written.is_null()).then_some(samples)
     }

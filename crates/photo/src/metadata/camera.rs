@@ -21,11 +21,7 @@ impl Camera {
     /// Whether `caption` is one that the camera puts on every photo: `OLYMPUS DIGITAL CAMERA`.
     pub(super) fn wrote(&self, caption: &str) -> bool {
         const FILLERS: [&str; 6] = ["camera", "default", "digital", "dsc", "pictures", "still"];
-        let names = self
-            .make
-            .iter()
-            .chain(&self.model)
-            .flat_map(|name| words(name));
+        let names = self.make.iter().chain(&self.model).flat_map(|name| words(name));
         let known: Vec<_> = names.take(16).chain(FILLERS).collect();
         words(caption).all(|word| known.iter().any(|known| known.eq_ignore_ascii_case(word)))
     }
@@ -38,12 +34,8 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 /// Make and model, without repeating a make that the model starts with.
 impl fmt::Display for Camera {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [make, model] =
-            [&self.make, &self.model].map(|name| name.as_deref().unwrap_or_default());
-        let repeats = words(make)
-            .zip(words(model))
-            .next()
-            .is_some_and(|(a, b)| a.eq_ignore_ascii_case(b));
+        let [make, model] = [&self.make, &self.model].map(|name| name.as_deref().unwrap_or_default());
+        let repeats = words(make).zip(words(model)).next().is_some_and(|(a, b)| a.eq_ignore_ascii_case(b));
         f.write_str(format!("{} {model}", if repeats { "" } else { make }).trim())
     }
 }
@@ -64,14 +56,8 @@ pub struct Exposure {
 impl Exposure {
     /// From seconds, f-number, ISO and focal length. Zero is what a manual lens reports.
     pub(super) fn new(settings: [Option<f64>; 4]) -> Option<Self> {
-        let [seconds, f_number, iso, focal_length_mm] =
-            settings.map(|setting| setting.filter(is_known));
-        let exposure = Self {
-            seconds,
-            f_number,
-            iso: iso.map(|iso| iso as u32),
-            focal_length_mm,
-        };
+        let [seconds, f_number, iso, focal_length_mm] = settings.map(|setting| setting.filter(is_known));
+        let exposure = Self { seconds, f_number, iso: iso.map(|iso| iso as u32), focal_length_mm };
         (exposure != Self::default()).then_some(exposure)
     }
 
@@ -105,12 +91,7 @@ impl fmt::Display for Exposure {
 /// `18-55mm f/3.5-5.6`, from the shortest and longest focal length and the aperture at each.
 pub(super) fn describe_lens(mut specification: impl Iterator<Item = f64>) -> Option<String> {
     let mut range = || {
-        let mut ends: Vec<_> = specification
-            .by_ref()
-            .take(2)
-            .filter(is_known)
-            .map(rounded)
-            .collect();
+        let mut ends: Vec<_> = specification.by_ref().take(2).filter(is_known).map(rounded).collect();
         ends.dedup();
         (!ends.is_empty()).then(|| ends.join("-"))
     };

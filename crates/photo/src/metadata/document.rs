@@ -42,12 +42,7 @@ impl Document {
             iptc::read(&container.iptc, problems),
             exif::described(&container.exif),
         ];
-        Self {
-            path: None,
-            modified: None,
-            role: Role::Embedded(0),
-            facts,
-        }
+        Self { path: None, modified: None, role: Role::Embedded(0), facts }
     }
 
     /// Whether this is a newer sidecar, to which the program that wrote it copied `other`'s keywords.
@@ -58,25 +53,12 @@ impl Document {
             (Role::SharedSidecar, role) => role != Role::PartialSidecar,
             _ => false,
         };
-        covers
-            && self
-                .modified
-                .zip(other.modified)
-                .is_some_and(|(own, other)| own > other)
+        covers && self.modified.zip(other.modified).is_some_and(|(own, other)| own > other)
     }
 }
 
 /// The most trusted time, completed by those that agree with it.
-pub(super) fn capture_time<'a>(
-    facts: impl Iterator<Item = &'a Facts> + Clone,
-) -> Option<CaptureTime> {
-    let taken = facts
-        .clone()
-        .filter_map(|facts| facts.taken)
-        .reduce(CaptureTime::completed_by);
-    taken.or_else(|| {
-        facts
-            .filter_map(|facts| facts.digitized)
-            .reduce(CaptureTime::completed_by)
-    })
+pub(super) fn capture_time<'a>(facts: impl Iterator<Item = &'a Facts> + Clone) -> Option<CaptureTime> {
+    let taken = facts.clone().filter_map(|facts| facts.taken).reduce(CaptureTime::completed_by);
+    taken.or_else(|| facts.filter_map(|facts| facts.digitized).reduce(CaptureTime::completed_by))
 }

@@ -17,22 +17,8 @@ pub(super) fn recorded(exif: &Exif) -> Facts {
     let [seconds, f_number, focal_length] =
         [tag::EXPOSURE_TIME, tag::F_NUMBER, tag::FOCAL_LENGTH].map(|tag| exif.number(tag));
     Facts {
-        taken: time(
-            exif,
-            [
-                tag::DATE_TIME_ORIGINAL,
-                tag::SUB_SEC_TIME_ORIGINAL,
-                tag::OFFSET_TIME_ORIGINAL,
-            ],
-        ),
-        digitized: time(
-            exif,
-            [
-                tag::DATE_TIME_DIGITIZED,
-                tag::SUB_SEC_TIME_DIGITIZED,
-                tag::OFFSET_TIME_DIGITIZED,
-            ],
-        ),
+        taken: time(exif, [tag::DATE_TIME_ORIGINAL, tag::SUB_SEC_TIME_ORIGINAL, tag::OFFSET_TIME_ORIGINAL]),
+        digitized: time(exif, [tag::DATE_TIME_DIGITIZED, tag::SUB_SEC_TIME_DIGITIZED, tag::OFFSET_TIME_DIGITIZED]),
         gps: position(exif),
         camera: Camera::new(text(exif, tag::MAKE), text(exif, tag::MODEL)),
         // Cameras write dashes for a lens that tells them nothing.
@@ -46,17 +32,11 @@ pub(super) fn recorded(exif: &Exif) -> Facts {
 pub(super) fn described(exif: &Exif) -> Facts {
     let keywords = windows_text(exif, tag::XP_KEYWORDS).unwrap_or_default();
     Facts {
-        lens: exif
-            .get(tag::LENS_SPECIFICATION)
-            .and_then(|value| describe_lens(value.numbers())),
+        lens: exif.get(tag::LENS_SPECIFICATION).and_then(|value| describe_lens(value.numbers())),
         rating: exif.number(tag::RATING).and_then(rating),
         title: windows_text(exif, tag::XP_TITLE),
         caption: text(exif, tag::IMAGE_DESCRIPTION),
-        keywords: keywords
-            .split(';')
-            .filter_map(unpadded)
-            .map(|keyword| (KeywordField::XpKeywords, keyword))
-            .collect(),
+        keywords: keywords.split(';').filter_map(unpadded).map(|keyword| (KeywordField::XpKeywords, keyword)).collect(),
         ..Facts::default()
     }
 }
@@ -80,14 +60,10 @@ fn time(exif: &Exif, tags: [u16; 3]) -> Option<CaptureTime> {
 }
 
 fn position(exif: &Exif) -> Option<Gps> {
-    let coordinate =
-        |value, hemisphere| gps::coordinate(exif.get(value)?.numbers(), &text(exif, hemisphere)?);
+    let coordinate = |value, hemisphere| gps::coordinate(exif.get(value)?.numbers(), &text(exif, hemisphere)?);
     Gps::new(
         coordinate(tag::GPS_LATITUDE, tag::GPS_LATITUDE_REF)?,
         coordinate(tag::GPS_LONGITUDE, tag::GPS_LONGITUDE_REF)?,
-        gps::altitude(
-            exif.number(tag::GPS_ALTITUDE),
-            exif.number(tag::GPS_ALTITUDE_REF),
-        ),
+        gps::altitude(exif.number(tag::GPS_ALTITUDE), exif.number(tag::GPS_ALTITUDE_REF)),
     )
 }

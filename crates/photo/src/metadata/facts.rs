@@ -21,9 +21,7 @@ pub(super) struct Facts {
 
 /// Stars from 0 to 5, or -1 for "rejected".
 pub(super) fn rating(number: f64) -> Option<i8> {
-    (-1.0..=5.0)
-        .contains(&number)
-        .then_some(number.round() as i8)
+    (-1.0..=5.0).contains(&number).then_some(number.round() as i8)
 }
 
 /// `text` without the blanks and zeros that pad fixed-length fields, unless nothing is left.

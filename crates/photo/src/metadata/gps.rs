@@ -17,11 +17,7 @@ impl Gps {
     /// `None` if out of range, or at exactly 0°, 0°, which is what a camera without a fix records.
     pub fn new(latitude: f64, longitude: f64, altitude: Option<f64>) -> Option<Self> {
         let is_on_earth = latitude.abs() <= 90.0 && longitude.abs() <= 180.0;
-        (is_on_earth && (latitude, longitude) != (0.0, 0.0)).then_some(Self {
-            latitude,
-            longitude,
-            altitude,
-        })
+        (is_on_earth && (latitude, longitude) != (0.0, 0.0)).then_some(Self { latitude, longitude, altitude })
     }
 }
 
@@ -30,13 +26,8 @@ pub(super) fn coordinate(parts: impl IntoIterator<Item = f64>, hemisphere: &str)
     let mut parts = parts.into_iter();
     let degrees = parts.next()?;
     // Cameras that record fractional minutes may give the seconds as 0/0.
-    let fractions = parts
-        .zip([60.0, 3600.0])
-        .filter(|(part, _)| part.is_finite());
-    let magnitude = degrees.abs()
-        + fractions
-            .map(|(part, scale)| part.abs() / scale)
-            .sum::<f64>();
+    let fractions = parts.zip([60.0, 3600.0]).filter(|(part, _)| part.is_finite());
+    let magnitude = degrees.abs() + fractions.map(|(part, scale)| part.abs() / scale).sum::<f64>();
     match hemisphere.as_bytes().first()?.to_ascii_uppercase() {
         b'N' | b'E' => Some(magnitude.copysign(degrees)),
         b'S' | b'W' => Some(-magnitude),

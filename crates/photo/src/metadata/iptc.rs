@@ -22,18 +22,10 @@ pub(super) fn read(blocks: &[Vec<u8>], problems: &mut Problems) -> Facts {
     for block in blocks {
         problems.check("IPTC", record.add(Fields(block)));
     }
-    let Record {
-        date, time, facts, ..
-    } = record;
+    let Record { date, time, facts, .. } = record;
     // The offset is mandatory, so programs that do not know it write zeros.
-    let time = time
-        .as_deref()
-        .unwrap_or_default()
-        .trim_end_matches("+0000");
-    Facts {
-        taken: date.and_then(|date| CaptureTime::parse(&format!("{date} {time}"))),
-        ..facts
-    }
+    let time = time.as_deref().unwrap_or_default().trim_end_matches("+0000");
+    Facts { taken: date.and_then(|date| CaptureTime::parse(&format!("{date} {time}"))), ..facts }
 }
 
 #[derive(Default)]
@@ -61,9 +53,7 @@ impl Record {
                 TIME_CREATED => self.time = self.text(value),
                 KEYWORDS => {
                     check_count(self.facts.keywords.len())?;
-                    self.facts
-                        .keywords
-                        .extend(self.text(value).map(|text| (KeywordField::Iptc, text)));
+                    self.facts.keywords.extend(self.text(value).map(|text| (KeywordField::Iptc, text)));
                 }
                 _ => {}
             }
@@ -78,9 +68,7 @@ impl Record {
     fn text(&self, value: &[u8]) -> Option<String> {
         match str::from_utf8(value) {
             // Fields have a greatest length in bytes, at which writers cut through a character.
-            Err(cut) if self.is_utf8 && cut.error_len().is_none() => {
-                field_text(&value[..cut.valid_up_to()])
-            }
+            Err(cut) if self.is_utf8 && cut.error_len().is_none() => field_text(&value[..cut.valid_up_to()]),
             _ => field_text(value),
         }
     }

@@ -28,14 +28,7 @@ pub(super) fn check_count(count: usize) -> Result<(), Fault> {
 }
 
 fn within(amount: usize, limit: usize, unit: &'static str) -> Result<(), Fault> {
-    if amount > limit {
-        Err(Fault::OverLimit {
-            limit: limit as u64,
-            unit,
-        })
-    } else {
-        Ok(())
-    }
+    if amount > limit { Err(Fault::OverLimit { limit: limit as u64, unit }) } else { Ok(()) }
 }
 
 /// A field in which programs keep keywords. Displayed by its usual name.
@@ -103,27 +96,17 @@ struct Mention<'a> {
 
 impl Mention<'_> {
     fn is_flat(&self) -> bool {
-        !matches!(
-            self.field,
-            KeywordField::HierarchicalSubject | KeywordField::TagsList
-        ) && !self.text.contains(Keyword::SEPARATOR)
+        !matches!(self.field, KeywordField::HierarchicalSubject | KeywordField::TagsList)
+            && !self.text.contains(Keyword::SEPARATOR)
     }
 
     fn check(&self) -> Result<(), Fault> {
         within(self.text.len(), MAX_KEYWORD_BYTES, "bytes")?;
-        within(
-            self.text.split(['|', self.separator()]).count(),
-            MAX_LEVELS,
-            "levels",
-        )
+        within(self.text.split(['|', self.separator()]).count(), MAX_LEVELS, "levels")
     }
 
     fn separator(&self) -> char {
-        if self.field == KeywordField::TagsList {
-            '/'
-        } else {
-            Keyword::SEPARATOR
-        }
+        if self.field == KeywordField::TagsList { '/' } else { Keyword::SEPARATOR }
     }
 }
 
@@ -132,13 +115,8 @@ pub(super) fn union(documents: &[Document], problems: &mut Problems) -> Vec<Foun
     let mut mentions = Vec::new();
     for (document, Document { facts, .. }) in documents.iter().enumerate() {
         let all = facts.iter().flat_map(|facts| &facts.keywords);
-        let all = all.map(|(field, text)| Mention {
-            document,
-            field: *field,
-            text,
-        });
-        mentions
-            .extend(all.filter(|mention| problems.check("a keyword", mention.check()).is_some()));
+        let all = all.map(|(field, text)| Mention { document, field: *field, text });
+        mentions.extend(all.filter(|mention| problems.check("a keyword", mention.check()).is_some()));
     }
     // Lightroom's paths settle digiKam's slashes, and both give flat names their parents.
     let mut order: Vec<_> = mentions.iter().enumerate().collect();
@@ -148,15 +126,8 @@ pub(super) fn union(documents: &[Document], problems: &mut Problems) -> Vec<Foun
         union.add(rank, mention);
     }
     union.entries.sort_by_key(|entry| entry.rank);
-    let is_superseded: Vec<_> = documents
-        .iter()
-        .map(|old| documents.iter().any(|new| new.supersedes(old)))
-        .collect();
-    union
-        .entries
-        .into_iter()
-        .map(|entry| entry.finish(documents, &is_superseded))
-        .collect()
+    let is_superseded: Vec<_> = documents.iter().map(|old| documents.iter().any(|new| new.supersedes(old))).collect();
+    union.entries.into_iter().map(|entry| entry.finish(documents, &is_superseded)).collect()
 }
 
 struct Entry {
@@ -171,17 +142,11 @@ struct Entry {
 impl Entry {
     fn finish(mut self, documents: &[Document], is_superseded: &[bool]) -> FoundKeyword {
         self.places.sort();
-        let origin = |&(document, field): &(usize, _)| Origin {
-            file: documents[document].path.clone(),
-            field,
-        };
+        let origin = |&(document, field): &(usize, _)| Origin { file: documents[document].path.clone(), field };
         FoundKeyword {
             keyword: self.keyword,
             origins: self.places.iter().map(origin).collect(),
-            probably_deleted: self
-                .places
-                .iter()
-                .all(|&(document, _)| is_superseded[document]),
+            probably_deleted: self.places.iter().all(|&(document, _)| is_superseded[document]),
             made_by_program: self.made_by_program,
         }
     }
@@ -203,10 +168,7 @@ struct Union {
 impl Union {
     fn add(&mut self, rank: usize, mention: &Mention) {
         let folded = fold(mention.text);
-        if !self
-            .seen
-            .insert((mention.document, mention.field, folded.clone()))
-        {
+        if !self.seen.insert((mention.document, mention.field, folded.clone())) {
             return;
         }
         let known = match mention.field {
@@ -215,11 +177,7 @@ impl Union {
             _ => Vec::new(),
         };
         let spelled = || Keyword::new(mention.text.split(mention.separator()));
-        let new = if known.is_empty() {
-            spelled().map(|keyword| self.insert(keyword))
-        } else {
-            None
-        };
+        let new = if known.is_empty() { spelled().map(|keyword| self.insert(keyword)) } else { None };
         for index in known.into_iter().chain(new) {
             let entry = &mut self.entries[index];
             entry.rank = entry.rank.min(rank);
@@ -233,12 +191,7 @@ impl Union {
     /// parents too. The document's own paths come before those of other documents.
     fn meanings(&mut self, name: &str, document: usize) -> Vec<usize> {
         if let Some(named) = self.by_name.get(name) {
-            let is_own = |&index: &usize| {
-                self.entries[index]
-                    .places
-                    .iter()
-                    .any(|place| place.0 == document)
-            };
+            let is_own = |&index: &usize| self.entries[index].places.iter().any(|place| place.0 == document);
             let own: Vec<_> = named.iter().copied().filter(is_own).collect();
             if !own.is_empty() {
                 return own;
@@ -249,10 +202,7 @@ impl Union {
         }
         let parent = self.by_parent_name.get(name).and_then(|&(child, depth)| {
             let child = &self.entries[child];
-            Some((
-                Keyword::new(&child.keyword.levels()[..=depth])?,
-                child.made_by_program,
-            ))
+            Some((Keyword::new(&child.keyword.levels()[..=depth])?, child.made_by_program))
         });
         Vec::from_iter(parent.map(|(keyword, made_by_program)| {
             let index = self.insert(keyword);
@@ -270,27 +220,13 @@ impl Union {
         let index = self.entries.len();
         let parents = &keyword.levels()[..keyword.levels().len() - 1];
         for (depth, parent) in parents.iter().enumerate() {
-            self.by_parent_name
-                .entry(fold(parent))
-                .or_insert((index, depth));
+            self.by_parent_name.entry(fold(parent)).or_insert((index, depth));
         }
-        self.by_name
-            .entry(fold(keyword.name()))
-            .or_default()
-            .push(index);
-        self.by_slashed_path
-            .entry(identity.replace(Keyword::SEPARATOR, "/"))
-            .or_insert(index);
+        self.by_name.entry(fold(keyword.name())).or_default().push(index);
+        self.by_slashed_path.entry(identity.replace(Keyword::SEPARATOR, "/")).or_insert(index);
         self.by_identity.insert(identity, index);
-        let made_by_program = parents
-            .first()
-            .is_some_and(|root| PROGRAM_ROOTS.contains(&root.as_str()));
-        self.entries.push(Entry {
-            keyword,
-            rank: usize::MAX,
-            places: Vec::new(),
-            made_by_program,
-        });
+        let made_by_program = parents.first().is_some_and(|root| PROGRAM_ROOTS.contains(&root.as_str()));
+        self.entries.push(Entry { keyword, rank: usize::MAX, places: Vec::new(), made_by_program });
         index
     }
 }

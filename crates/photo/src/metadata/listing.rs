@@ -26,37 +26,22 @@ type Slot = OnceLock<Result<Arc<Listing>, Fault>>;
 impl Listings {
     pub fn of(&self, folder: &Path) -> Result<Arc<Listing>, Fault> {
         let slot = self.slot(folder);
-        slot.get_or_init(|| {
-            Listing::read(folder)
-                .map(Arc::new)
-                .map_err(Fault::unreadable)
-        })
-        .clone()
+        slot.get_or_init(|| Listing::read(folder).map(Arc::new).map_err(Fault::unreadable)).clone()
     }
 
     fn slot(&self, folder: &Path) -> Arc<Slot> {
         let mut slots = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if slots.len() >= MAX_FOLDERS && !slots.contains_key(folder) {
-            let mut sizes: Vec<_> = slots
-                .drain()
-                .map(|(folder, slot)| (len(&slot), folder, slot))
-                .collect();
+            let mut sizes: Vec<_> = slots.drain().map(|(folder, slot)| (len(&slot), folder, slot)).collect();
             sizes.sort_by_key(|(len, ..)| Reverse(*len));
-            slots.extend(
-                sizes
-                    .into_iter()
-                    .take(KEPT_FOLDERS)
-                    .map(|(_, folder, slot)| (folder, slot)),
-            );
+            slots.extend(sizes.into_iter().take(KEPT_FOLDERS).map(|(_, folder, slot)| (folder, slot)));
         }
         Arc::clone(slots.entry(folder.to_owned()).or_default())
     }
 }
 
 fn len(slot: &Slot) -> usize {
-    slot.get()
-        .and_then(|listing| listing.as_ref().ok())
-        .map_or(0, |listing| listing.0.len())
+    slot.get().and_then(|listing| listing.as_ref().ok()).map_or(0, |listing| listing.0.len())
 }
 
 /// Each name after its [`key`], in the order of the keys.
@@ -65,10 +50,7 @@ pub(super) struct Listing(Vec<(Vec<u8>, OsString)>);
 
 /// Names are compared as Windows and macOS do, so that a library reads the same everywhere.
 fn key(name: &OsStr) -> Vec<u8> {
-    name.to_str().map_or_else(
-        || name.as_encoded_bytes().to_ascii_lowercase(),
-        |name| fold(name).into_bytes(),
-    )
+    name.to_str().map_or_else(|| name.as_encoded_bytes().to_ascii_lowercase(), |name| fold(name).into_bytes())
 }
 
 /// The name without its last extension.
@@ -78,15 +60,9 @@ fn stem(name: &OsStr) -> &OsStr {
 
 impl Listing {
     fn read(folder: &Path) -> io::Result<Self> {
-        let folder = if folder.as_os_str().is_empty() {
-            Path::new(".")
-        } else {
-            folder
-        };
+        let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
         let names = fs::read_dir(folder)?.map(|entry| entry.map(|entry| entry.file_name()));
-        let mut names = names
-            .map(|name| name.map(|name| (key(&name), name)))
-            .collect::<io::Result<Vec<_>>>()?;
+        let mut names = names.map(|name| name.map(|name| (key(&name), name))).collect::<io::Result<Vec<_>>>()?;
         names.sort_unstable();
         Ok(Self(names))
     }
@@ -96,17 +72,13 @@ impl Listing {
         let (own, own_stem) = (key(photo), key(stem(photo)));
         let found = self.starting_with([&own_stem, &b"."[..]].concat());
         let found = found.filter(move |(other, name)| *other != own && key(stem(name)) == own_stem);
-        found
-            .map(|(_, name)| name.as_os_str())
-            .filter(|name| has_photo_extension(Path::new(name)))
+        found.map(|(_, name)| name.as_os_str()).filter(|name| has_photo_extension(Path::new(name)))
     }
 
     /// `IMG.ext.xmp`, unless it is exactly that of a photo whose name differs only in case.
     pub fn own_sidecars(&self, photo: &OsStr) -> impl Iterator<Item = &OsStr> {
-        let is_anothers =
-            move |base: &OsStr| base != photo && self.has_exactly(photo) && self.has_exactly(base);
-        self.sidecars_of(photo)
-            .filter(move |sidecar| !is_anothers(stem(sidecar)))
+        let is_anothers = move |base: &OsStr| base != photo && self.has_exactly(photo) && self.has_exactly(base);
+        self.sidecars_of(photo).filter(move |sidecar| !is_anothers(stem(sidecar)))
     }
 
     /// `IMG.xmp`. For `IMG.CR2.jpg` that would be `IMG.CR2.xmp`, which is the RAW's if there is one.
@@ -121,14 +93,10 @@ impl Listing {
         let (own, stem_len) = (key(photo), key(stem(photo)).len());
         let (own_stem, extension) = own.split_at(stem_len.min(own.len()));
         let ending = [extension, b".xmp"].concat();
-        let found = self
-            .starting_with([own_stem, b"_"].concat())
-            .filter(move |(other, name)| {
-                let number = other
-                    .get(stem_len + 1..)
-                    .and_then(|rest| rest.strip_suffix(ending.as_slice()));
-                matches!(number, Some([b'0'..=b'9', b'0'..=b'9'])) && !self.has(stem(name))
-            });
+        let found = self.starting_with([own_stem, b"_"].concat()).filter(move |(other, name)| {
+            let number = other.get(stem_len + 1..).and_then(|rest| rest.strip_suffix(ending.as_slice()));
+            matches!(number, Some([b'0'..=b'9', b'0'..=b'9'])) && !self.has(stem(name))
+        });
         found.map(|(_, name)| name.as_os_str())
     }
 
@@ -146,15 +114,11 @@ impl Listing {
 
     fn named(&self, key: Vec<u8>) -> impl Iterator<Item = &OsStr> {
         let len = key.len();
-        self.starting_with(key)
-            .take_while(move |(other, _)| other.len() == len)
-            .map(|(_, name)| name.as_os_str())
+        self.starting_with(key).take_while(move |(other, _)| other.len() == len).map(|(_, name)| name.as_os_str())
     }
 
     fn starting_with(&self, prefix: Vec<u8>) -> impl Iterator<Item = &(Vec<u8>, OsString)> {
         let start = self.0.partition_point(|(key, _)| *key < prefix);
-        self.0[start..]
-            .iter()
-            .take_while(move |(key, _)| key.starts_with(&prefix))
+        self.0[start..].iter().take_while(move |(key, _)| key.starts_with(&prefix))
     }
 }

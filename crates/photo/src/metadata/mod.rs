@@ -93,8 +93,7 @@ impl Metadata {
     fn merge(container: &Container, documents: &[Document], mut problems: Problems) -> Self {
         let facts = || documents.iter().flat_map(|document| &document.facts);
         let camera = facts().find_map(|facts| facts.camera.clone());
-        let is_persons =
-            |caption: &String| !camera.as_ref().is_some_and(|camera| camera.wrote(caption));
+        let is_persons = |caption: &String| !camera.as_ref().is_some_and(|camera| camera.wrote(caption));
         Self {
             format: container.format,
             size: container.upright_size(),
@@ -102,9 +101,7 @@ impl Metadata {
             taken: document::capture_time(facts()),
             gps: facts().find_map(|facts| facts.gps),
             lens: facts().find_map(|facts| facts.lens.clone()),
-            exposure: facts()
-                .filter_map(|facts| facts.exposure)
-                .reduce(Exposure::completed_by),
+            exposure: facts().filter_map(|facts| facts.exposure).reduce(Exposure::completed_by),
             rating: facts().find_map(|facts| facts.rating),
             title: facts().find_map(|facts| facts.title.clone()),
             caption: facts().find_map(|facts| facts.caption.clone().filter(is_persons)),

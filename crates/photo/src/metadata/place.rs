@@ -42,13 +42,11 @@ impl Place {
     pub fn near(gps: &Gps) -> Option<Self> {
         let towns = towns_around(gps);
         let &(nearest, distance_km) = towns.iter().min_by(|a, b| a.1.total_cmp(&b.1))?;
-        let covering = towns.iter().filter(|(town, km)| {
-            town.region_offset() == nearest.region_offset() && *km <= town.radius_km()
-        });
-        let city = covering
-            .map(|&(town, _)| town)
-            .chain([nearest])
-            .max_by(|a, b| a.radius_km().total_cmp(&b.radius_km()))?;
+        let covering = towns
+            .iter()
+            .filter(|(town, km)| town.region_offset() == nearest.region_offset() && *km <= town.radius_km());
+        let city =
+            covering.map(|&(town, _)| town).chain([nearest]).max_by(|a, b| a.radius_km().total_cmp(&b.radius_km()))?;
         let mut region = line_at(nearest.region_offset()).split('\t');
         Some(Self {
             locality: Some(nearest.name()).filter(|&name| name != city.name()),
@@ -63,12 +61,7 @@ impl Place {
 
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let parts = [
-            self.locality,
-            Some(self.city),
-            self.region,
-            Some(self.country),
-        ];
+        let parts = [self.locality, Some(self.city), self.region, Some(self.country)];
         let mut parts: Vec<_> = parts.into_iter().flatten().collect();
         parts.dedup();
         f.write_str(&parts.join(", "))
@@ -79,16 +72,12 @@ impl fmt::Display for Place {
 fn towns_around(gps: &Gps) -> Vec<(Town, f64)> {
     let (records, _) = TOWNS.as_chunks();
     let reach = MAX_DISTANCE_KM / KM_PER_DEGREE;
-    let first_north_of =
-        |latitude| records.partition_point(|&record| Town(record).latitude() < latitude);
+    let first_north_of = |latitude| records.partition_point(|&record| Town(record).latitude() < latitude);
     let band = &records[first_north_of(gps.latitude - reach)..first_north_of(gps.latitude + reach)];
     let narrowing = gps.latitude.to_radians().cos();
     let distances = band.iter().copied().map(Town).map(|town| {
         let east = (town.longitude() - gps.longitude).abs();
-        let (east, north) = (
-            east.min(360.0 - east) * narrowing,
-            town.latitude() - gps.latitude,
-        );
+        let (east, north) = (east.min(360.0 - east) * narrowing, town.latitude() - gps.latitude);
         (town, (east * east + north * north).sqrt() * KM_PER_DEGREE)
     });
     distances.filter(|&(_, km)| km <= MAX_DISTANCE_KM).collect()
@@ -130,10 +119,7 @@ impl Town {
 }
 
 fn line_at(offset: usize) -> &'static str {
-    NAMES
-        .get(offset..)
-        .and_then(|rest| rest.lines().next())
-        .unwrap_or_default()
+    NAMES.get(offset..).and_then(|rest| rest.lines().next()).unwrap_or_default()
 }
 
 #[cfg(test)]
@@ -165,17 +151,11 @@ mod tests {
     #[test]
     fn a_district_is_named_before_its_city() {
         let place = near(52.4596, 13.3218).unwrap();
-        assert_eq!(
-            place.to_string(),
-            "Steglitz, Berlin, State of Berlin, Germany"
-        );
+        assert_eq!(place.to_string(), "Steglitz, Berlin, State of Berlin, Germany");
     }
 
     #[test]
     fn the_open_sea_and_the_poles_have_no_place() {
-        assert_eq!(
-            [near(30.0, -45.0), near(90.0, 0.0), near(-90.0, 180.0)],
-            [None, None, None]
-        );
+        assert_eq!([near(30.0, -45.0), near(90.0, 0.0), near(-90.0, 180.0)], [None, None, None]);
     }
 }

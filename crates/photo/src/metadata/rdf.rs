@@ -34,27 +34,12 @@ pub(super) type Wanted<K> = [(K, Namespace, &'static str)];
 pub(super) type Values<K> = BTreeMap<K, Vec<String>>;
 
 /// Adds the `wanted` properties of `packet` to `values`; on a fault, as many as could be read.
-pub(super) fn read<K: Copy + Ord>(
-    packet: &[u8],
-    wanted: &Wanted<K>,
-    values: &mut Values<K>,
-) -> Result<(), Fault> {
+pub(super) fn read<K: Copy + Ord>(packet: &[u8], wanted: &Wanted<K>, values: &mut Values<K>) -> Result<(), Fault> {
     let encoding = detect_encoding(packet).map_or(UTF_8, |detected| detected.encoding());
     let (xml, _, _) = encoding.decode(packet);
-    let mut parser = Parser {
-        wanted,
-        values,
-        open: Vec::new(),
-        text: String::new(),
-        is_xmp: false,
-        outcome: Ok(()),
-    };
+    let mut parser = Parser { wanted, values, open: Vec::new(), text: String::new(), is_xmp: false, outcome: Ok(()) };
     parser.run(&xml)?;
-    if parser.is_xmp {
-        parser.outcome
-    } else {
-        Err(Fault::damaged("it holds no XMP"))
-    }
+    if parser.is_xmp { parser.outcome } else { Err(Fault::damaged("it holds no XMP")) }
 }
 
 /// What an open element is to us.
@@ -89,13 +74,10 @@ impl<K: Copy + Ord> Parser<'_, K> {
         let mut reader = NsReader::from_str(xml);
         reader.config_mut().expand_empty_elements = true;
         reader.config_mut().allow_dangling_amp = true;
-        reader
-            .resolver_mut()
-            .set_max_namespace_bindings(MAX_NAMESPACES);
+        reader.resolver_mut().set_max_namespace_bindings(MAX_NAMESPACES);
         loop {
             let event = reader.read_event().map_err(|error| {
-                let before =
-                    &xml.as_bytes()[..(reader.error_position().max(1) as usize).min(xml.len())];
+                let before = &xml.as_bytes()[..(reader.error_position().max(1) as usize).min(xml.len())];
                 let line = 1 + memchr::memchr_iter(b'\n', before).count();
                 Fault::damaged(format!("line {line}: {error}"))
             })?;
@@ -121,10 +103,7 @@ impl<K: Copy + Ord> Parser<'_, K> {
 
     fn start(&mut self, element: &BytesStart, names: &NamespaceResolver) -> Result<(), Fault> {
         if self.open.len() == MAX_DEPTH {
-            return Err(Fault::OverLimit {
-                limit: MAX_DEPTH as u64,
-                unit: "levels of XML nesting",
-            });
+            return Err(Fault::OverLimit { limit: MAX_DEPTH as u64, unit: "levels of XML nesting" });
         }
         let name = || names.resolve_element(element.name());
         let local = element.local_name();
@@ -132,15 +111,11 @@ impl<K: Copy + Ord> Parser<'_, K> {
             Role::Envelope if local.as_ref() == "RDF" => Role::Rdf,
             Role::Envelope => Role::Envelope,
             Role::Rdf => Role::Description,
-            Role::Description => self
-                .key(local, name)
-                .map_or(Role::Ignored, |key| Role::Value {
-                    key,
-                    is_default: false,
-                }),
+            Role::Description => {
+                self.key(local, name).map_or(Role::Ignored, |key| Role::Value { key, is_default: false })
+            }
             Role::Value { key, .. } if is_in(RDF, &name().0) => {
-                let is_default =
-                    attributes(element).any(|attribute| attribute.value == "x-default");
+                let is_default = attributes(element).any(|attribute| attribute.value == "x-default");
                 Role::Value { key, is_default }
             }
             Role::Value { .. } | Role::Ignored => Role::Ignored,
@@ -154,12 +129,7 @@ impl<K: Copy + Ord> Parser<'_, K> {
         Ok(())
     }
 
-    fn add_attributes(
-        &mut self,
-        element: &BytesStart,
-        names: &NamespaceResolver,
-        role: Role<K>,
-    ) -> Result<(), Fault> {
+    fn add_attributes(&mut self, element: &BytesStart, names: &NamespaceResolver, role: Role<K>) -> Result<(), Fault> {
         for attribute in attributes(element) {
             let local = attribute.key.local_name();
             let key = match role {
@@ -185,18 +155,14 @@ impl<K: Copy + Ord> Parser<'_, K> {
     fn push_reference(&mut self, reference: &BytesRef) {
         match reference.resolve_char_ref() {
             Ok(Some(character)) => self.text.push(character),
-            _ => self
-                .text
-                .push_str(resolve_predefined_entity(reference).unwrap_or(UNREADABLE)),
+            _ => self.text.push_str(resolve_predefined_entity(reference).unwrap_or(UNREADABLE)),
         }
     }
 
     fn add(&mut self, key: K, text: &str, is_default: bool) -> Result<(), Fault> {
         let text = text.trim();
         if text.contains(UNREADABLE) {
-            self.outcome = Err(Fault::damaged(
-                "a value has an unknown entity or is not valid Unicode",
-            ));
+            self.outcome = Err(Fault::damaged("a value has an unknown entity or is not valid Unicode"));
         } else if !text.is_empty() {
             let texts = self.values.entry(key).or_default();
             check_count(texts.len())?;
@@ -206,15 +172,9 @@ impl<K: Copy + Ord> Parser<'_, K> {
     }
 
     /// Resolving a prefix is the slow part, so the local name is compared first.
-    fn key<'n>(
-        &self,
-        local: LocalName,
-        resolve: impl Fn() -> (ResolveResult<'n>, LocalName<'n>),
-    ) -> Option<K> {
+    fn key<'n>(&self, local: LocalName, resolve: impl Fn() -> (ResolveResult<'n>, LocalName<'n>)) -> Option<K> {
         let mut wanted = self.wanted.iter();
-        let found = wanted.find(|&&(_, namespace, name)| {
-            name == local.as_ref() && is_in(namespace, &resolve().0)
-        });
+        let found = wanted.find(|&&(_, namespace, name)| name == local.as_ref() && is_in(namespace, &resolve().0));
         found.map(|&(key, ..)| key)
     }
 }

@@ -34,51 +34,25 @@ impl MetadataReader {
         let (container, photo) = PhotoFile::open(path)?;
         let mut problems = photo.problems.clone();
         let folder = path.parent().unwrap_or(Path::new(""));
-        let listing = problems
-            .check("the folder", self.listings.of(folder))
-            .unwrap_or_default();
+        let listing = problems.check("the folder", self.listings.of(folder)).unwrap_or_default();
 
         // A namesake that cannot be read is reported when its own turn comes.
-        let namesakes = listing
-            .namesakes(photo.name())
-            .filter_map(|name| PhotoFile::open(&folder.join(name)).ok());
+        let namesakes = listing.namesakes(photo.name()).filter_map(|name| PhotoFile::open(&folder.join(name)).ok());
         let namesakes = namesakes.map(|(_, file)| file).collect();
         let (members, strangers) = photo.with_twins(namesakes);
 
-        let mut sidecars = Sidecars {
-            folder,
-            problems: &mut problems,
-            found: Vec::new(),
-        };
+        let mut sidecars = Sidecars { folder, problems: &mut problems, found: Vec::new() };
         sidecars.gather(&listing, &members, &strangers);
         let mut documents = sidecars.found;
-        documents.sort_by_key(|sidecar| {
-            (
-                sidecar.role == Role::PartialSidecar,
-                Reverse(sidecar.modified),
-            )
-        });
-        let sidecars = documents
-            .iter()
-            .filter_map(|sidecar| sidecar.path.as_deref().map(Path::to_owned))
-            .collect();
+        documents.sort_by_key(|sidecar| (sidecar.role == Role::PartialSidecar, Reverse(sidecar.modified)));
+        let sidecars = documents.iter().filter_map(|sidecar| sidecar.path.as_deref().map(Path::to_owned)).collect();
 
-        let mut files: Vec<_> = members
-            .iter()
-            .map(|file| (file.is_raw, file.path.clone()))
-            .collect();
+        let mut files: Vec<_> = members.iter().map(|file| (file.is_raw, file.path.clone())).collect();
         files.sort();
         let embedded = members.into_iter().enumerate();
-        documents.extend(embedded.map(|(index, file)| Document {
-            role: Role::Embedded(index),
-            ..file.document
-        }));
+        documents.extend(embedded.map(|(index, file)| Document { role: Role::Embedded(index), ..file.document }));
         let files = files.into_iter().map(|(_, path)| path).collect();
-        Ok(Metadata {
-            files,
-            sidecars,
-            ..Metadata::merge(&container, &documents, problems)
-        })
+        Ok(Metadata { files, sidecars, ..Metadata::merge(&container, &documents, problems) })
     }
 }
 
@@ -101,19 +75,9 @@ impl PhotoFile {
             modified: status.modified().ok(),
             ..Document::embedded(&container, &mut problems)
         };
-        let taken =
-            capture_time(document.facts.iter()).filter(|time| time.precision == Precision::Second);
+        let taken = capture_time(document.facts.iter()).filter(|time| time.precision == Precision::Second);
         let is_raw = container.format == Format::Raw;
-        Ok((
-            container,
-            Self {
-                path: path.to_owned(),
-                is_raw,
-                taken,
-                document,
-                problems,
-            },
-        ))
+        Ok((container, Self { path: path.to_owned(), is_raw, taken, document, problems }))
     }
 
     fn name(&self) -> &OsStr {
@@ -121,16 +85,13 @@ impl PhotoFile {
     }
 
     fn was_taken_at(&self, time: Option<CaptureTime>) -> bool {
-        self.taken
-            .zip(time)
-            .is_some_and(|(own, other)| own.agrees_with(&other))
+        self.taken.zip(time).is_some_and(|(own, other)| own.agrees_with(&other))
     }
 
     /// The files of this photo, this one first, and the namesakes that are other photos.
     fn with_twins(self, namesakes: Vec<Self>) -> (Vec<Self>, Vec<Self>) {
-        let (mut members, mut strangers): (Vec<_>, Vec<_>) = namesakes
-            .into_iter()
-            .partition(|file| file.was_taken_at(self.taken));
+        let (mut members, mut strangers): (Vec<_>, Vec<_>) =
+            namesakes.into_iter().partition(|file| file.was_taken_at(self.taken));
         if !self.is_raw && !members.iter().any(|file| file.is_raw) {
             strangers.append(&mut members);
         }
@@ -141,10 +102,7 @@ impl PhotoFile {
     /// Whether a shared sidecar says that it is about this file.
     fn is_subject_of(&self, sidecar: &Xmp) -> bool {
         match sidecar.for_extension() {
-            Some(extension) => self
-                .path
-                .extension()
-                .is_some_and(|own| own.eq_ignore_ascii_case(extension)),
+            Some(extension) => self.path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension)),
             None => self.was_taken_at(sidecar.taken()),
         }
     }
@@ -154,10 +112,7 @@ impl PhotoFile {
 fn open_file(path: &Path) -> io::Result<(File, fs::Metadata)> {
     let status = fs::metadata(path)?;
     if !status.is_file() {
-        return Err(io::Error::new(
-            io::ErrorKind::InvalidInput,
-            "not a regular file",
-        ));
+        return Err(io::Error::new(io::ErrorKind::InvalidInput, "not a regular file"));
     }
     Ok((File::open(path)?, status))
 }
@@ -180,8 +135,7 @@ impl Sidecars<'_> {
         }
         for name in listing.shared_sidecars(members[0].name()) {
             self.add(name, Role::SharedSidecar, |xmp| {
-                let is_about =
-                    |files: &[PhotoFile]| files.iter().any(|file| file.is_subject_of(xmp));
+                let is_about = |files: &[PhotoFile]| files.iter().any(|file| file.is_subject_of(xmp));
                 is_about(members) || !is_about(strangers)
             });
         }
@@ -196,17 +150,9 @@ impl Sidecars<'_> {
             xmp.add(&bytes)
         });
         if belongs(&xmp) {
-            let is_whole = self
-                .problems
-                .check(&name.to_string_lossy(), outcome)
-                .is_some();
+            let is_whole = self.problems.check(&name.to_string_lossy(), outcome).is_some();
             let role = if is_whole { role } else { Role::PartialSidecar };
-            self.found.push(Document {
-                path: Some(path.into()),
-                modified,
-                role,
-                facts: vec![xmp.into_facts()],
-            });
+            self.found.push(Document { path: Some(path.into()), modified, role, facts: vec![xmp.into_facts()] });
         }
     }
 }
@@ -215,8 +161,6 @@ fn read_sidecar(path: &Path) -> Result<(Vec<u8>, Option<SystemTime>), Fault> {
     let (file, status) = open_file(path).map_err(Fault::unreadable)?;
     check_block_size(status.len())?;
     let mut bytes = Vec::with_capacity(status.len() as usize);
-    file.take(status.len())
-        .read_to_end(&mut bytes)
-        .map_err(Fault::unreadable)?;
+    file.take(status.len()).read_to_end(&mut bytes).map_err(Fault::unreadable)?;
     Ok((bytes, status.modified().ok()))
 }

@@ -36,48 +36,25 @@ impl CaptureTime {
         let text = text.trim();
         let (date, rest) = text.split_once(['T', ' ']).unwrap_or((text, ""));
         let (clock, zone) = rest.split_at(rest.find(['Z', '+', '-']).unwrap_or(rest.len()));
-        let (clock, fraction) = clock
-            .trim()
-            .split_once(['.', ','])
-            .unwrap_or((clock.trim(), ""));
+        let (clock, fraction) = clock.trim().split_once(['.', ',']).unwrap_or((clock.trim(), ""));
 
         // IPTC writes zeros for an unknown month or day, and cameras for an unset clock.
-        let date: Vec<_> = numbers(date, 4)?
-            .into_iter()
-            .take_while(|&part| part > 0)
-            .collect();
+        let date: Vec<_> = numbers(date, 4)?.into_iter().take_while(|&part| part > 0).collect();
         let (date, precision) = match *date {
             [] | [1, ..] => return None,
             [year] => (DateTime::new(year, 1, 1, 0, 0, 0, 0), Precision::Year),
-            [year, month] => (
-                DateTime::new(year, month as i8, 1, 0, 0, 0, 0),
-                Precision::Month,
-            ),
-            [year, month, day, ..] => (
-                DateTime::new(year, month as i8, day as i8, 0, 0, 0, 0),
-                Precision::Day,
-            ),
+            [year, month] => (DateTime::new(year, month as i8, 1, 0, 0, 0, 0), Precision::Month),
+            [year, month, day, ..] => (DateTime::new(year, month as i8, day as i8, 0, 0, 0, 0), Precision::Day),
         };
-        let date = Self {
-            local: date.ok()?,
-            precision,
-            offset_minutes: None,
-        };
+        let date = Self { local: date.ok()?, precision, offset_minutes: None };
         Some(date.at(clock, fraction, zone).unwrap_or(date))
     }
 
     fn at(self, clock: &str, fraction: &str, zone: &str) -> Option<Self> {
-        let clock = numbers(clock, 2)
-            .filter(|clock| clock.len() >= 2 && self.precision == Precision::Day)?;
-        let [hour, minute, second] =
-            [0, 1, 2].map(|index| clock.get(index).map_or(0, |&part| part as i8));
-        let digits = fraction
-            .bytes()
-            .take_while(u8::is_ascii_digit)
-            .chain(std::iter::repeat(b'0'));
-        let nanoseconds = digits
-            .take(9)
-            .fold(0, |sum, digit| sum * 10 + i32::from(digit - b'0'));
+        let clock = numbers(clock, 2).filter(|clock| clock.len() >= 2 && self.precision == Precision::Day)?;
+        let [hour, minute, second] = [0, 1, 2].map(|index| clock.get(index).map_or(0, |&part| part as i8));
+        let digits = fraction.bytes().take_while(u8::is_ascii_digit).chain(std::iter::repeat(b'0'));
+        let nanoseconds = digits.take(9).fold(0, |sum, digit| sum * 10 + i32::from(digit - b'0'));
         let time = Time::new(hour, minute, second.min(59), nanoseconds).ok()?;
         Some(Self {
             local: self.local.date().to_datetime(time),
@@ -88,19 +65,11 @@ impl CaptureTime {
 
     /// Whether the two agree to the second, as far as both are known.
     pub(super) fn agrees_with(&self, other: &Self) -> bool {
-        let parts = |time: DateTime| {
-            (
-                time.year(),
-                time.month(),
-                time.day(),
-                [time.hour(), time.minute(), time.second()],
-            )
-        };
+        let parts =
+            |time: DateTime| (time.year(), time.month(), time.day(), [time.hour(), time.minute(), time.second()]);
         let (a, b) = (parts(self.local), parts(other.local));
         let known = self.precision.min(other.precision) as usize + 1;
-        [a.0 == b.0, a.1 == b.1, a.2 == b.2, a.3 == b.3][..known]
-            .iter()
-            .all(|&is_equal| is_equal)
+        [a.0 == b.0, a.1 == b.1, a.2 == b.2, a.3 == b.3][..known].iter().all(|&is_equal| is_equal)
     }
 
     /// This time, with what `other` adds to it if they agree.
@@ -112,10 +81,7 @@ impl CaptureTime {
         } else {
             // Programs that do not know the zone write UTC.
             let stated = other.offset_minutes.filter(|&minutes| minutes != 0);
-            Self {
-                offset_minutes: self.offset_minutes.or(stated),
-                ..self
-            }
+            Self { offset_minutes: self.offset_minutes.or(stated), ..self }
         }
     }
 }
@@ -124,16 +90,8 @@ impl CaptureTime {
 fn numbers(mut text: &str, first_len: usize) -> Option<Vec<i16>> {
     let mut numbers = Vec::new();
     while !text.is_empty() && numbers.len() < 3 {
-        let (least, most) = if numbers.is_empty() {
-            (first_len, first_len)
-        } else {
-            (1, 2)
-        };
-        let len = text
-            .bytes()
-            .take(most)
-            .take_while(u8::is_ascii_digit)
-            .count();
+        let (least, most) = if numbers.is_empty() { (first_len, first_len) } else { (1, 2) };
+        let len = text.bytes().take(most).take_while(u8::is_ascii_digit).count();
         let (digits, rest) = text.split_at(len);
         numbers.push(digits.parse().ok().filter(|_| len >= least)?);
         text = rest.strip_prefix([':', '-', '/', '.']).unwrap_or(rest);
@@ -162,12 +120,7 @@ impl fmt::Display for CaptureTime {
         }
         self.offset_minutes.map_or(Ok(()), |minutes| {
             let sign = if minutes < 0 { '-' } else { '+' };
-            write!(
-                f,
-                "{sign}{:02}:{:02}",
-                minutes.abs() / 60,
-                minutes.abs() % 60
-            )
+            write!(f, "{sign}{:02}:{:02}", minutes.abs() / 60, minutes.abs() % 60)
         })
     }
 }
@@ -186,10 +139,7 @@ mod tests {
     fn every_notation_gives_iso_8601_or_nothing() {
         let cases = [
             ("2021:03:24 13:07:29", Some("2021-03-24T13:07:29")),
-            (
-                "2021-03-24T13:07:29.050-03:30",
-                Some("2021-03-24T13:07:29.05-03:30"),
-            ),
+            ("2021-03-24T13:07:29.050-03:30", Some("2021-03-24T13:07:29.05-03:30")),
             ("2021-03-24T13:07Z", Some("2021-03-24T13:07:00+00:00")),
             ("20210324 130729+0100", Some("2021-03-24T13:07:29+01:00")),
             ("2021/3/4 13:07:29 +01", Some("2021-03-04T13:07:29+01:00")),
@@ -216,21 +166,9 @@ mod tests {
         let cases = [
             ("2021-03", "2021-03-24T13:07:29", "2021-03-24T13:07:29"),
             ("2021-04", "2021-03-24T13:07:29", "2021-04"),
-            (
-                "2021-03-24T13:07:29",
-                "2021-03-24T13:07:29.5+01:00",
-                "2021-03-24T13:07:29+01:00",
-            ),
-            (
-                "2021-03-24T13:07:29",
-                "2021-03-24T13:07:30+01:00",
-                "2021-03-24T13:07:29",
-            ),
-            (
-                "2021-03-24T13:07:29",
-                "2021-03-24T13:07:29Z",
-                "2021-03-24T13:07:29",
-            ),
+            ("2021-03-24T13:07:29", "2021-03-24T13:07:29.5+01:00", "2021-03-24T13:07:29+01:00"),
+            ("2021-03-24T13:07:29", "2021-03-24T13:07:30+01:00", "2021-03-24T13:07:29"),
+            ("2021-03-24T13:07:29", "2021-03-24T13:07:29Z", "2021-03-24T13:07:29"),
         ];
         for (first, second, expected) in cases {
             let [first, second] = [first, second].map(|text| CaptureTime::parse(text).unwrap());

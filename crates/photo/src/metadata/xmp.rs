@@ -44,11 +44,7 @@ enum Key {
 
 const WANTED: &Wanted<Key> = &[
     (Key::Keywords(KeywordField::Subject), DUBLIN_CORE, "subject"),
-    (
-        Key::Keywords(KeywordField::HierarchicalSubject),
-        LIGHTROOM,
-        "hierarchicalSubject",
-    ),
+    (Key::Keywords(KeywordField::HierarchicalSubject), LIGHTROOM, "hierarchicalSubject"),
     (Key::Keywords(KeywordField::TagsList), DIGIKAM, "TagsList"),
     (Key::DateTimeOriginal, EXIF, "DateTimeOriginal"),
     (Key::DateCreated, PHOTOSHOP, "DateCreated"),
@@ -97,10 +93,7 @@ impl Xmp {
 
     pub fn taken(&self) -> Option<CaptureTime> {
         let times = [Key::DateTimeOriginal, Key::DateCreated].map(|key| self.time(key));
-        times
-            .into_iter()
-            .flatten()
-            .reduce(CaptureTime::completed_by)
+        times.into_iter().flatten().reduce(CaptureTime::completed_by)
     }
 
     pub fn into_facts(self) -> Facts {
@@ -120,9 +113,7 @@ impl Xmp {
         };
         for (key, texts) in self.0 {
             if let Key::Keywords(field) = key {
-                facts
-                    .keywords
-                    .extend(texts.into_iter().map(|text| (field, text)));
+                facts.keywords.extend(texts.into_iter().map(|text| (field, text)));
             }
         }
         facts
@@ -155,11 +146,7 @@ impl Xmp {
         let (parts, letter) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
         let parts: Option<Vec<_>> = parts.splitn(3, ',').map(number).collect();
         let parts = parts.filter(|parts| parts[1..].iter().all(|&part| part <= 60.0))?;
-        let hemisphere = if letter.is_empty() {
-            self.text(hemisphere).unwrap_or("N")
-        } else {
-            letter
-        };
+        let hemisphere = if letter.is_empty() { self.text(hemisphere).unwrap_or("N") } else { letter };
         gps::coordinate(parts, hemisphere)
     }
 }

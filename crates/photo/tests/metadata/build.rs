@@ -25,18 +25,9 @@ pub struct Layout {
     pub word: usize,
 }
 
-pub const LITTLE: Layout = Layout {
-    is_big_endian: false,
-    word: 4,
-};
-pub const BIG: Layout = Layout {
-    is_big_endian: true,
-    word: 4,
-};
-pub const BIG_TIFF: Layout = Layout {
-    is_big_endian: false,
-    word: 8,
-};
+pub const LITTLE: Layout = Layout { is_big_endian: false, word: 4 };
+pub const BIG: Layout = Layout { is_big_endian: true, word: 4 };
+pub const BIG_TIFF: Layout = Layout { is_big_endian: false, word: 8 };
 
 impl Layout {
     pub fn number(self, number: usize, len: usize) -> Vec<u8> {
@@ -70,13 +61,9 @@ impl Layout {
                 Value::Text(text) => (2, text.len() + 1, [text.as_bytes(), b"\0"].concat()),
                 Value::Bytes(bytes) => (7, bytes.len(), bytes.clone()),
                 Value::Number(number) => (4, 1, long(*number)),
-                Value::Fractions(all) => (
-                    5,
-                    all.len(),
-                    all.iter()
-                        .flat_map(|&(a, b)| [long(a), long(b)].concat())
-                        .collect(),
-                ),
+                Value::Fractions(all) => {
+                    (5, all.len(), all.iter().flat_map(|&(a, b)| [long(a), long(b)].concat()).collect())
+                }
                 Value::Directory(entries) => {
                     file = self.append_directory(file, entries);
                     (4, 1, long(here as u32))
@@ -90,13 +77,8 @@ impl Layout {
                 file.append(&mut bytes);
                 bytes = self.number(here, self.word);
             }
-            let entry = [
-                self.number((*tag).into(), 2),
-                self.number(kind, 2),
-                self.number(count, self.word),
-                bytes,
-            ]
-            .concat();
+            let entry =
+                [self.number((*tag).into(), 2), self.number(kind, 2), self.number(count, self.word), bytes].concat();
             file[table + index * entry_len..][..entry.len()].copy_from_slice(&entry);
         }
         file
@@ -149,20 +131,14 @@ pub fn subjects(items: &[&str]) -> Vec<u8> {
 
 /// IPTC datasets, each as record, number and value.
 pub fn iptc(datasets: &[(u8, u8, &[u8])]) -> Vec<u8> {
-    let dataset = |&(record, number, value): &(u8, u8, &[u8])| {
-        [&[0x1C, record, number], &*be(value.len(), 2), value].concat()
-    };
+    let dataset =
+        |&(record, number, value): &(u8, u8, &[u8])| [&[0x1C, record, number], &*be(value.len(), 2), value].concat();
     datasets.iter().flat_map(dataset).collect()
 }
 
 /// Photoshop's resources: one of odd length with a name, then `iptc`.
 pub fn resources(iptc: &[u8]) -> Vec<u8> {
-    [
-        b"8BIM\x03\xED\x02ab\0\0\0\0\x01x\08BIM\x04\x04\0\0",
-        &*be(iptc.len(), 4),
-        iptc,
-    ]
-    .concat()
+    [b"8BIM\x03\xED\x02ab\0\0\0\0\x01x\08BIM\x04\x04\0\0", &*be(iptc.len(), 4), iptc].concat()
 }
 
 pub fn segment(marker: u8, parts: &[&[u8]]) -> Vec<u8> {
@@ -192,17 +168,8 @@ pub fn jpeg(segments: &[Vec<u8>]) -> Vec<u8> {
 }
 
 pub fn sized_jpeg(frame_marker: u8, [width, height]: [usize; 2], segments: &[Vec<u8>]) -> Vec<u8> {
-    let frame = segment(
-        frame_marker,
-        &[&[8], &be(height, 2), &be(width, 2), &[1, 1, 0x11, 0]],
-    );
-    [
-        b"\xFF\xD8",
-        &*segments.concat(),
-        &frame,
-        b"\xFF\xDA\0\x02\xFF\xD9",
-    ]
-    .concat()
+    let frame = segment(frame_marker, &[&[8], &be(height, 2), &be(width, 2), &[1, 1, 0x11, 0]]);
+    [b"\xFF\xD8", &*segments.concat(), &frame, b"\xFF\xDA\0\x02\xFF\xD9"].concat()
 }
 
 pub fn chunk(kind: &[u8], body: &[u8]) -> Vec<u8> {
@@ -211,17 +178,8 @@ pub fn chunk(kind: &[u8], body: &[u8]) -> Vec<u8> {
 
 /// A PNG of 40 × 30.
 pub fn png(chunks: &[Vec<u8>]) -> Vec<u8> {
-    let header = chunk(
-        b"IHDR",
-        &[be(40, 4), be(30, 4), vec![8, 0, 0, 0, 0]].concat(),
-    );
-    [
-        b"\x89PNG\r\n\x1A\n",
-        &*header,
-        &chunks.concat(),
-        &chunk(b"IEND", b""),
-    ]
-    .concat()
+    let header = chunk(b"IHDR", &[be(40, 4), be(30, 4), vec![8, 0, 0, 0, 0]].concat());
+    [b"\x89PNG\r\n\x1A\n", &*header, &chunks.concat(), &chunk(b"IEND", b"")].concat()
 }
 
 pub fn zlib(bytes: &[u8]) -> Vec<u8> {
@@ -234,16 +192,11 @@ pub fn zlib(bytes: &[u8]) -> Vec<u8> {
 pub fn raw_profile(name: &str, bytes: &[u8]) -> Vec<u8> {
     let hex: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
     let text = zlib(format!("\n{name}\n{:8}\n{hex}\n", bytes.len()).as_bytes());
-    chunk(
-        b"zTXt",
-        &[format!("Raw profile type {name}\0\0").into_bytes(), text].concat(),
-    )
+    chunk(b"zTXt", &[format!("Raw profile type {name}\0\0").into_bytes(), text].concat())
 }
 
 pub fn webp(chunks: &[(&[u8], &[u8])]) -> Vec<u8> {
-    let padded = |&(kind, body): &(&[u8], &[u8])| {
-        [kind, &le(body.len(), 4), body, &[0][..body.len() % 2]].concat()
-    };
+    let padded = |&(kind, body): &(&[u8], &[u8])| [kind, &le(body.len(), 4), body, &[0][..body.len() % 2]].concat();
     let chunks: Vec<u8> = chunks.iter().flat_map(padded).collect();
     [b"RIFF", &*le(chunks.len() + 4, 4), b"WEBP", &chunks].concat()
 }
@@ -251,13 +204,7 @@ pub fn webp(chunks: &[(&[u8], &[u8])]) -> Vec<u8> {
 /// A GIF of 40 × 30.
 pub fn gif(xmp: &[u8]) -> Vec<u8> {
     let trailer: Vec<u8> = [1].into_iter().chain((0..=255).rev()).chain([0]).collect();
-    [
-        b"GIF89a\x28\0\x1E\0\x80\0\0rgbRGB\x21\xFE\x02hi\0\x21\xFF\x0BXMP DataXMP",
-        xmp,
-        &trailer,
-        b",",
-    ]
-    .concat()
+    [b"GIF89a\x28\0\x1E\0\x80\0\0rgbRGB\x21\xFE\x02hi\0\x21\xFF\x0BXMP DataXMP", xmp, &trailer, b","].concat()
 }
 
 pub fn media_box(kind: &[u8], parts: &[&[u8]]) -> Vec<u8> {
@@ -272,71 +219,34 @@ pub fn heif(brand: &[u8], properties: &[Vec<u8>], exif: &[u8], xmp: &[u8]) -> Ve
     let exif = [b"\0\0\0\x06Exif\0\0", exif].concat();
     let of_gain_map = subjects(&["gain map"]);
     // Kind, data, and the item that it describes.
-    let items: [(&[u8], &[u8], usize); 5] = [
-        (b"hvc1\0", b"-", 0),
-        (b"hvc1\0", b"-", 0),
-        (XMP, &of_gain_map, 2),
-        (b"Exif\0", &exif, 1),
-        (XMP, xmp, 1),
-    ];
+    let items: [(&[u8], &[u8], usize); 5] =
+        [(b"hvc1\0", b"-", 0), (b"hvc1\0", b"-", 0), (XMP, &of_gain_map, 2), (b"Exif\0", &exif, 1), (XMP, xmp, 1)];
     let (mut kinds, mut locations, mut references, mut data) = (vec![], vec![], vec![], vec![]);
     for (id, (kind, bytes, subject)) in (1..).zip(items) {
-        kinds.extend(media_box(
-            b"infe",
-            &[&[2, 0, 0, 0], &be(id, 2), &[0, 0], kind],
-        ));
-        locations.extend(
-            [
-                be(id, 2),
-                vec![0, 1, 0, 0, 0, 1],
-                be(data.len(), 4),
-                be(bytes.len(), 4),
-            ]
-            .concat(),
-        );
+        kinds.extend(media_box(b"infe", &[&[2, 0, 0, 0], &be(id, 2), &[0, 0], kind]));
+        locations.extend([be(id, 2), vec![0, 1, 0, 0, 0, 1], be(data.len(), 4), be(bytes.len(), 4)].concat());
         if subject > 0 {
             references.extend(media_box(b"cdsc", &[&be(id, 2), &[0, 1], &be(subject, 2)]));
         }
         data.extend(bytes);
     }
     let size = media_box(b"ispe", &[&[0; 4], &be(40, 4), &be(30, 4)]);
-    let indices: Vec<u8> = (1..=1 + properties.len() as u8)
-        .map(|index| index | 0x80)
-        .collect();
-    let associations = media_box(
-        b"ipma",
-        &[
-            &[0, 0, 0, 0, 0, 0, 0, 1, 0, 1, indices.len() as u8],
-            &indices,
-        ],
-    );
+    let indices: Vec<u8> = (1..=1 + properties.len() as u8).map(|index| index | 0x80).collect();
+    let associations = media_box(b"ipma", &[&[0, 0, 0, 0, 0, 0, 0, 1, 0, 1, indices.len() as u8], &indices]);
     let meta = [
         media_box(b"pitm", &[&[0, 0, 0, 0, 0, 1]]),
         media_box(b"iloc", &[&[1, 0, 0, 0, 0x44, 0, 0, 5], &locations]),
         media_box(b"iinf", &[&[0, 0, 0, 0, 0, 5], &kinds]),
         media_box(b"iref", &[&[0; 4], &references]),
-        media_box(
-            b"iprp",
-            &[
-                &media_box(b"ipco", &[&size, &properties.concat()]),
-                &associations,
-            ],
-        ),
+        media_box(b"iprp", &[&media_box(b"ipco", &[&size, &properties.concat()]), &associations]),
         media_box(b"idat", &[&data]),
     ];
-    [
-        media_box(b"ftyp", &[brand, &[0; 4]]),
-        media_box(b"meta", &[&[0; 4], &meta.concat()]),
-    ]
-    .concat()
+    [media_box(b"ftyp", &[brand, &[0; 4]]), media_box(b"meta", &[&[0; 4], &meta.concat()])].concat()
 }
 
 /// The start of a JPEG XL codestream, from pairs of a value and its length in bits.
 pub fn codestream(fields: &[(u128, u32)]) -> Vec<u8> {
-    let bits = fields
-        .iter()
-        .rev()
-        .fold(0, |bits, (value, len)| bits << len | value);
+    let bits = fields.iter().rev().fold(0, |bits, (value, len)| bits << len | value);
     [b"\xFF\x0A", &bits.to_le_bytes()[..]].concat()
 }
 

@@ -11,10 +11,7 @@ use crate::{formats, metadata, paths, problems, raw};
 
 fn samples() -> Vec<Vec<u8>> {
     let files = formats::samples().into_iter().map(|(_, file)| file);
-    files
-        .chain(raw::samples().into_iter().map(|(_, file)| file))
-        .chain([gif(&subjects(&["heron"]))])
-        .collect()
+    files.chain(raw::samples().into_iter().map(|(_, file)| file)).chain([gif(&subjects(&["heron"]))]).collect()
 }
 
 /// What holds for any bytes at all.
@@ -23,18 +20,10 @@ fn checked(file: &[u8]) -> Option<Metadata> {
         Err(Error::Empty | Error::NotAPhoto) => return None,
         other => other.unwrap(),
     };
-    assert!(
-        container
-            .previews
-            .iter()
-            .all(|preview| preview.range.end <= file.len() as u64)
-    );
+    assert!(container.previews.iter().all(|preview| preview.range.end <= file.len() as u64));
     let read = Metadata::embedded(&container);
     for found in &read.keywords {
-        assert_eq!(
-            Keyword::parse(&found.keyword.to_string()).as_ref(),
-            Some(&found.keyword)
-        );
+        assert_eq!(Keyword::parse(&found.keyword.to_string()).as_ref(), Some(&found.keyword));
         assert!(!found.origins.is_empty());
     }
     Some(read)
@@ -74,26 +63,15 @@ fn any_keyword_survives_xmp_iptc_and_xpkeywords() {
     let mut random = fastrand::Rng::with_seed(2);
     let alphabet: Vec<char> = "aZ07<>&\"',/=é東🦉 ".chars().collect();
     for _ in 0..300 {
-        let middle: String = (0..random.usize(..12))
-            .map(|_| alphabet[random.usize(..alphabet.len())])
-            .collect();
+        let middle: String = (0..random.usize(..12)).map(|_| alphabet[random.usize(..alphabet.len())]).collect();
         let word = format!("<{middle}&");
-        let escaped: String = word
-            .chars()
-            .map(|letter| format!("&#{};", u32::from(letter)))
-            .collect();
+        let escaped: String = word.chars().map(|letter| format!("&#{};", u32::from(letter))).collect();
         let read = metadata(&jpeg(&[
-            exif_segment(&[(
-                0x9C9E,
-                Value::Bytes(word.encode_utf16().flat_map(u16::to_le_bytes).collect()),
-            )]),
+            exif_segment(&[(0x9C9E, Value::Bytes(word.encode_utf16().flat_map(u16::to_le_bytes).collect()))]),
             xmp_segment(&subjects(&[&escaped])),
             iptc_segment(&[(2, 25, word.as_bytes())]),
         ]));
-        assert_eq!(
-            (paths(&read), read.keywords[0].origins.len()),
-            (vec![word], 3)
-        );
+        assert_eq!((paths(&read), read.keywords[0].origins.len()), (vec![word], 3));
     }
 }
 
@@ -101,37 +79,16 @@ fn any_keyword_survives_xmp_iptc_and_xpkeywords() {
 fn one_broken_block_leaves_the_others() {
     let make = BIG.tiff(&[(0x010F, Value::Text("a make that is cut off"))]);
     let broken = [
-        (
-            segment(0xE1, &[b"Exif\0\0", &make[..make.len() - 9]]),
-            "EXIF is cut short",
-        ),
-        (
-            segment(0xE1, &[b"Exif\0\0nonsense"]),
-            "EXIF is damaged: no TIFF header",
-        ),
-        (
-            exif_segment(&[(0x8769, Value::Number(u32::MAX))]),
-            "EXIF is cut short",
-        ),
+        (segment(0xE1, &[b"Exif\0\0", &make[..make.len() - 9]]), "EXIF is cut short"),
+        (segment(0xE1, &[b"Exif\0\0nonsense"]), "EXIF is damaged: no TIFF header"),
+        (exif_segment(&[(0x8769, Value::Number(u32::MAX))]), "EXIF is cut short"),
         (xmp_segment(b"<x:xmpmeta><rdf:RDF>"), "XMP is cut short"),
-        (
-            photoshop_segment(&resources(b"\x1C\x02\x19\x7F\xFFshort")),
-            "IPTC is cut short",
-        ),
+        (photoshop_segment(&resources(b"\x1C\x02\x19\x7F\xFFshort")), "IPTC is cut short"),
     ];
     for (segment, problem) in broken {
         let read = metadata(&jpeg(&[segment, xmp_segment(&subjects(&["heron"]))]));
-        assert_eq!(
-            read.size,
-            Some(Size {
-                width: 40,
-                height: 30
-            })
-        );
-        assert_eq!(
-            (paths(&read), problems(&read)),
-            (vec!["heron".into()], vec![problem.into()])
-        );
+        assert_eq!(read.size, Some(Size { width: 40, height: 30 }));
+        assert_eq!((paths(&read), problems(&read)), (vec!["heron".into()], vec![problem.into()]));
     }
 }
 
@@ -145,12 +102,6 @@ fn a_file_without_a_picture_keeps_its_keywords() {
 #[test]
 fn a_block_that_unpacks_beyond_the_limit_is_refused() {
     let packed = zlib(&vec![b' '; MAX_BLOCK_BYTES as usize + 1]);
-    let read = metadata(&png(&[chunk(
-        b"zTXt",
-        &[b"XML:com.adobe.xmp\0\0", &*packed].concat(),
-    )]));
-    assert_eq!(
-        problems(&read),
-        ["a text chunk exceeds the limit of 128 MiB"]
-    );
+    let read = metadata(&png(&[chunk(b"zTXt", &[b"XML:com.adobe.xmp\0\0", &*packed].concat())]));
+    assert_eq!(problems(&read), ["a text chunk exceeds the limit of 128 MiB"]);
 }

@@ -41,18 +41,17 @@ fn exif_gives_the_camera_and_its_settings() {
 
 #[test]
 fn exif_gives_a_position_only_if_the_camera_had_one() {
-    let position =
-        |hemispheres: [&'static str; 2], latitude: [(u32, u32); 3], longitude: [(u32, u32); 3]| {
-            let entries = vec![
-                (1, Text(hemispheres[0])),
-                (2, Fractions(latitude.to_vec())),
-                (3, Text(hemispheres[1])),
-                (4, Fractions(longitude.to_vec())),
-                (5, Bytes(vec![1])),
-                (6, Fractions(vec![(25, 2)])),
-            ];
-            from_exif(&[(0x8825, Value::Directory(entries))])
-        };
+    let position = |hemispheres: [&'static str; 2], latitude: [(u32, u32); 3], longitude: [(u32, u32); 3]| {
+        let entries = vec![
+            (1, Text(hemispheres[0])),
+            (2, Fractions(latitude.to_vec())),
+            (3, Text(hemispheres[1])),
+            (4, Fractions(longitude.to_vec())),
+            (5, Bytes(vec![1])),
+            (6, Fractions(vec![(25, 2)])),
+        ];
+        from_exif(&[(0x8825, Value::Directory(entries))])
+    };
     let (latitude, longitude) = ([(33, 1), (27, 1), (36, 1)], [(70, 1), (395, 10), (0, 0)]);
     let read = position(["S", "W"], latitude, longitude);
     assert_eq!(degrees(read.gps), "-33.4600 -70.6583");
@@ -74,17 +73,8 @@ fn xmp_gives_a_position_in_any_notation() {
         (["north", "", "70", ""], ""),
     ];
     for (values, expected) in cases {
-        let names = [
-            "exif:GPSLatitude",
-            "exif:GPSLatitudeRef",
-            "exif:GPSLongitude",
-            "exif:GPSLongitudeRef",
-        ];
-        let properties: String = names
-            .iter()
-            .zip(values)
-            .map(|(name, value)| property(name, value))
-            .collect();
+        let names = ["exif:GPSLatitude", "exif:GPSLatitudeRef", "exif:GPSLongitude", "exif:GPSLongitudeRef"];
+        let properties: String = names.iter().zip(values).map(|(name, value)| property(name, value)).collect();
         assert_eq!(degrees(from_xmp(&properties).gps), expected, "{values:?}");
     }
 }
@@ -96,35 +86,19 @@ fn the_cameras_time_comes_first_and_the_time_of_digitizing_last() {
     let created = |time| xmp_segment(&xmp(&property("photoshop:DateCreated", time)));
     let scanned = xmp_segment(&xmp(&property("xmp:CreateDate", "2024-01-01T09:00:00")));
     let printed = iptc_segment(&[(2, 55, b"19680504"), (2, 60, b"101500+0000")]);
-    assert_eq!(
-        time(&[created("2000-01-01"), camera.clone()]),
-        "2021-03-24T13:07:29"
-    );
-    assert_eq!(
-        time(&[camera, created("2021-03-24T13:07:29+01:00")]),
-        "2021-03-24T13:07:29+01:00"
-    );
+    assert_eq!(time(&[created("2000-01-01"), camera.clone()]), "2021-03-24T13:07:29");
+    assert_eq!(time(&[camera, created("2021-03-24T13:07:29+01:00")]), "2021-03-24T13:07:29+01:00");
     assert_eq!(time(&[scanned.clone(), printed]), "1968-05-04T10:15:00");
     assert_eq!(time(&[scanned]), "2024-01-01T09:00:00");
 }
 
 #[test]
 fn a_caption_is_a_persons_and_in_the_default_language() {
-    let caption = |text| {
-        shown(
-            from_exif(&[
-                (0x010E, Text(text)),
-                (0x010F, Text("OLYMPUS IMAGING CORP.")),
-            ])
-            .caption,
-        )
-    };
+    let caption = |text| shown(from_exif(&[(0x010E, Text(text)), (0x010F, Text("OLYMPUS IMAGING CORP."))]).caption);
     assert_eq!(caption("OLYMPUS DIGITAL CAMERA         "), "");
     assert_eq!(caption("Mount Olympus"), "Mount Olympus");
-    let languages = r#"<rdf:Alt><rdf:li xml:lang="de">Reiher</rdf:li><rdf:li xml:lang="x-default">Heron</rdf:li></rdf:Alt>"#;
+    let languages =
+        r#"<rdf:Alt><rdf:li xml:lang="de">Reiher</rdf:li><rdf:li xml:lang="x-default">Heron</rdf:li></rdf:Alt>"#;
     let read = from_xmp(&(property("dc:description", languages) + &property("xmp:Rating", "-1")));
-    assert_eq!(
-        (shown(read.caption), read.rating),
-        ("Heron".into(), Some(-1))
-    );
+    assert_eq!((shown(read.caption), read.rating), ("Heron".into(), Some(-1)));
 }

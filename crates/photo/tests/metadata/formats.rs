@@ -15,65 +15,26 @@ pub fn samples() -> Vec<(Format, Vec<u8>)> {
     let (exif, xmp) = (LITTLE.tiff(&entries), subjects(&["heron"]));
     let iptc = iptc(&[(2, 25, b"heron")]);
     let tiff = |layout: Layout, keywords| {
-        layout.tiff(
-            &[
-                &[(0x0100, Number(40)), (0x0101, Number(30)), keywords],
-                &entries[..],
-            ]
-            .concat(),
-        )
+        layout.tiff(&[&[(0x0100, Number(40)), (0x0101, Number(30)), keywords], &entries[..]].concat())
     };
-    let itxt = |flag: &[u8], text: &[u8]| {
-        chunk(
-            b"iTXt",
-            &[b"XML:com.adobe.xmp\0", flag, b"\0\0\0", text].concat(),
-        )
-    };
+    let itxt = |flag: &[u8], text: &[u8]| chunk(b"iTXt", &[b"XML:com.adobe.xmp\0", flag, b"\0\0\0", text].concat());
     let canvas = [vec![0b1100, 0, 0, 0], le(39, 3), le(29, 3)].concat();
     let turn = [media_box(b"irot", &[&[3]])];
     let header = codestream(&[(0, 1), (0, 2), (29, 9), (3, 3), (0, 1), (1, 1), (5, 3)]);
     let exif_box = [&[0; 4], &*exif].concat();
     vec![
+        (Format::Jpeg, jpeg(&[exif_segment(&entries), xmp_segment(&xmp)])),
         (
             Format::Jpeg,
-            jpeg(&[exif_segment(&entries), xmp_segment(&xmp)]),
+            jpeg(&[exif_segment(&entries), b"stray\xFF\xFF".to_vec(), photoshop_segment(&resources(&iptc))]),
         ),
-        (
-            Format::Jpeg,
-            jpeg(&[
-                exif_segment(&entries),
-                b"stray\xFF\xFF".to_vec(),
-                photoshop_segment(&resources(&iptc)),
-            ]),
-        ),
+        (Format::Png, png(&[chunk(b"eXIf", &exif), itxt(b"\0", &xmp)])),
+        (Format::Png, png(&[chunk(b"IDAT", b"-"), itxt(b"\x01", &zlib(&xmp)), chunk(b"eXIf", &exif)])),
         (
             Format::Png,
-            png(&[chunk(b"eXIf", &exif), itxt(b"\0", &xmp)]),
+            png(&[raw_profile("exif", &[b"Exif\0\0", &*exif].concat()), raw_profile("iptc", &resources(&iptc))]),
         ),
-        (
-            Format::Png,
-            png(&[
-                chunk(b"IDAT", b"-"),
-                itxt(b"\x01", &zlib(&xmp)),
-                chunk(b"eXIf", &exif),
-            ]),
-        ),
-        (
-            Format::Png,
-            png(&[
-                raw_profile("exif", &[b"Exif\0\0", &*exif].concat()),
-                raw_profile("iptc", &resources(&iptc)),
-            ]),
-        ),
-        (
-            Format::WebP,
-            webp(&[
-                (b"VP8X", &canvas),
-                (b"VP8 ", b"odd"),
-                (b"EXIF", &exif),
-                (b"XMP ", &xmp),
-            ]),
-        ),
+        (Format::WebP, webp(&[(b"VP8X", &canvas), (b"VP8 ", b"odd"), (b"EXIF", &exif), (b"XMP ", &xmp)])),
         (Format::Tiff, tiff(LITTLE, (0x02BC, Bytes(xmp.clone())))),
         (Format::Tiff, tiff(BIG, (0x8649, Bytes(resources(&iptc))))),
         (Format::Tiff, tiff(BIG_TIFF, (0x83BB, Bytes(iptc)))),
@@ -81,11 +42,7 @@ pub fn samples() -> Vec<(Format, Vec<u8>)> {
         (Format::Avif, heif(b"avif", &turn, &exif, &xmp)),
         (
             Format::JpegXl,
-            jxl(&[
-                media_box(b"Exif", &[&exif_box]),
-                media_box(b"jxlc", &[&header]),
-                media_box(b"xml ", &[&xmp]),
-            ]),
+            jxl(&[media_box(b"Exif", &[&exif_box]), media_box(b"jxlc", &[&header]), media_box(b"xml ", &[&xmp])]),
         ),
         (
             Format::JpegXl,
@@ -108,11 +65,7 @@ fn every_format_gives_its_upright_size_time_and_keywords() {
     for (index, (format, file)) in samples().into_iter().enumerate() {
         let read = metadata(&file);
         assert_eq!(problems(&read), [""; 0], "sample {index}");
-        assert_eq!(
-            (read.format, read.size),
-            (format, size(30, 40)),
-            "sample {index}"
-        );
+        assert_eq!((read.format, read.size), (format, size(30, 40)), "sample {index}");
         assert_eq!(read.orientation.to_exif(), 6, "sample {index}");
         assert_eq!(shown(read.taken), "2021-03-24T13:07:29", "sample {index}");
         assert_eq!(paths(&read), ["heron"], "sample {index}");
@@ -122,19 +75,13 @@ fn every_format_gives_its_upright_size_time_and_keywords() {
 #[test]
 fn a_gif_has_only_xmp() {
     let read = metadata(&gif(&subjects(&["heron"])));
-    assert_eq!(
-        (read.size, paths(&read), problems(&read)),
-        (size(40, 30), vec!["heron".into()], vec![])
-    );
+    assert_eq!((read.size, paths(&read), problems(&read)), (size(40, 30), vec!["heron".into()], vec![]));
 }
 
 #[test]
 fn files_without_a_wrapper_give_their_size() {
     let files = [
-        webp(&[(
-            b"VP8 ",
-            &[b"\0\0\0\x9D\x01\x2A".to_vec(), le(40, 2), le(32, 2)].concat(),
-        )]),
+        webp(&[(b"VP8 ", &[b"\0\0\0\x9D\x01\x2A".to_vec(), le(40, 2), le(32, 2)].concat())]),
         webp(&[(b"VP8L", &[vec![0x2F], le(39 | 31 << 14, 4)].concat())]),
         codestream(&[(1, 1), (3, 5), (0, 3), (4, 5), (1, 1)]),
         codestream(&[(0, 1), (1, 2), (31, 13), (0, 3), (3, 2), (39, 30), (1, 1)]),
@@ -160,29 +107,14 @@ fn heif_is_oriented_by_its_container_alone() {
         (vec![turn(1)], 8),
     ];
     for (properties, expected) in cases {
-        assert_eq!(
-            container(&heif(b"heic", &properties, &exif, &xmp("")))
-                .orientation
-                .to_exif(),
-            expected
-        );
+        assert_eq!(container(&heif(b"heic", &properties, &exif, &xmp(""))).orientation.to_exif(), expected);
     }
 }
 
 #[test]
 fn heif_is_cropped_before_it_is_turned() {
-    let crop = media_box(
-        b"clap",
-        &[&[58, 2, 20, 1, 0, 1, 0, 1]
-            .map(|number| be(number, 4))
-            .concat()],
-    );
-    let file = heif(
-        b"heic",
-        &[crop, media_box(b"irot", &[&[1]])],
-        &BIG.tiff(&[]),
-        &xmp(""),
-    );
+    let crop = media_box(b"clap", &[&[58, 2, 20, 1, 0, 1, 0, 1].map(|number| be(number, 4)).concat()]);
+    let file = heif(b"heic", &[crop, media_box(b"irot", &[&[1]])], &BIG.tiff(&[]), &xmp(""));
     assert_eq!(metadata(&file).size, size(20, 29));
 }
 
@@ -190,21 +122,9 @@ fn heif_is_cropped_before_it_is_turned() {
 fn blocks_that_span_jpeg_segments_are_joined() {
     let piece = |guid: &str, packet: &[u8], range: std::ops::Range<usize>| {
         let position = [be(packet.len(), 4), be(range.start, 4)].concat();
-        segment(
-            0xE1,
-            &[
-                b"http://ns.adobe.com/xmp/extension/\0",
-                guid.as_bytes(),
-                &position,
-                &packet[range],
-            ],
-        )
+        segment(0xE1, &[b"http://ns.adobe.com/xmp/extension/\0", guid.as_bytes(), &position, &packet[range]])
     };
-    let (guid, extended, stale) = (
-        "A".repeat(32),
-        subjects(&["extended"]),
-        subjects(&["stale"]),
-    );
+    let (guid, extended, stale) = ("A".repeat(32), subjects(&["extended"]), subjects(&["stale"]));
     let resources = resources(&iptc(&[(2, 25, b"split")]));
     let file = jpeg(&[
         xmp_segment(&xmp(&property("note:HasExtendedXMP", &guid))),
@@ -219,10 +139,7 @@ fn blocks_that_span_jpeg_segments_are_joined() {
 
 #[test]
 fn a_jpegs_large_thumbnail_is_a_preview_and_its_gain_map_is_not() {
-    let (preview, gain_map) = (
-        sized_jpeg(0xC0, [20, 15], &[]),
-        sized_jpeg(0xC0, [10, 8], &[]),
-    );
+    let (preview, gain_map) = (sized_jpeg(0xC0, [20, 15], &[]), sized_jpeg(0xC0, [10, 8], &[]));
     let main = |first_offset: usize| {
         let entry = |kind, len, offset| [be(kind, 4), be(len, 4), be(offset, 4), be(0, 4)].concat();
         let list = [
@@ -230,18 +147,12 @@ fn a_jpegs_large_thumbnail_is_a_preview_and_its_gain_map_is_not() {
             entry(0, gain_map.len(), first_offset),
             entry(0x4001_0002, preview.len(), first_offset + gain_map.len()),
         ];
-        jpeg(&[segment(
-            0xE2,
-            &[b"MPF\0", &BIG.tiff(&[(0xB002, Bytes(list.concat()))])],
-        )])
+        jpeg(&[segment(0xE2, &[b"MPF\0", &BIG.tiff(&[(0xB002, Bytes(list.concat()))])])])
     };
     // Offsets count from the index's TIFF header, which is ten bytes into the file.
     let main = main(main(0).len() - 10);
     let previews = container(&[main.clone(), gain_map, preview].concat()).previews;
-    assert_eq!(
-        Vec::from_iter(previews.iter().map(|preview| Some(preview.size))),
-        [size(20, 15)]
-    );
+    assert_eq!(Vec::from_iter(previews.iter().map(|preview| Some(preview.size))), [size(20, 15)]);
     assert_eq!(container(&main).previews, []);
 }
 
@@ -253,10 +164,7 @@ struct Metered {
 
 impl Read for Metered {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.allowance = self
-            .allowance
-            .checked_sub(buffer.len())
-            .ok_or(io::ErrorKind::TimedOut)?;
+        self.allowance = self.allowance.checked_sub(buffer.len()).ok_or(io::ErrorKind::TimedOut)?;
         self.file.read(buffer)
     }
 }
@@ -270,16 +178,8 @@ impl Seek for Metered {
 #[test]
 fn image_data_is_not_read_and_a_failing_disk_is_an_error() {
     let mut chunks = vec![chunk(b"IDAT", &[0; 8192]); 1000];
-    chunks.extend([
-        chunk(b"IDAT", b"rest"),
-        raw_profile("xmp", &subjects(&["heron"])),
-    ]);
-    let read = |allowance| {
-        Container::read(Metered {
-            file: Cursor::new(png(&chunks)),
-            allowance,
-        })
-    };
+    chunks.extend([chunk(b"IDAT", b"rest"), raw_profile("xmp", &subjects(&["heron"]))]);
+    let read = |allowance| Container::read(Metered { file: Cursor::new(png(&chunks)), allowance });
     assert_eq!(read(400_000).unwrap().xmp, [subjects(&["heron"])]);
     assert!(matches!(read(20_000), Err(Error::Io(_))));
 }

@@ -29,11 +29,7 @@ fn from_xmp(properties: &str) -> Metadata {
 
 /// Each keyword with its parents.
 fn paths(metadata: &Metadata) -> Vec<String> {
-    metadata
-        .keywords
-        .iter()
-        .map(|found| found.keyword.to_string())
-        .collect()
+    metadata.keywords.iter().map(|found| found.keyword.to_string()).collect()
 }
 
 fn problems(metadata: &Metadata) -> Vec<String> {

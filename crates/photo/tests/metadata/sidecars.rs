@@ -20,44 +20,31 @@ fn folder(files: &[(impl AsRef<Path>, Vec<u8>)]) -> TempDir {
         let path = folder.path().join(name);
         fs::write(&path, bytes).unwrap();
         let file = File::options().write(true).open(path).unwrap();
-        file.set_modified(UNIX_EPOCH + Duration::from_secs(1_600_000_000 + 60 * minute))
-            .unwrap();
+        file.set_modified(UNIX_EPOCH + Duration::from_secs(1_600_000_000 + 60 * minute)).unwrap();
     }
     folder
 }
 
 fn read(folder: &TempDir, name: impl AsRef<Path>) -> Metadata {
-    MetadataReader::default()
-        .read(&folder.path().join(name))
-        .unwrap()
+    MetadataReader::default().read(&folder.path().join(name)).unwrap()
 }
 
 fn names(paths: &[PathBuf]) -> Vec<&str> {
-    paths
-        .iter()
-        .map(|path| path.file_name().unwrap().to_str().unwrap())
-        .collect()
+    paths.iter().map(|path| path.file_name().unwrap().to_str().unwrap()).collect()
 }
 
 fn deleted(metadata: &Metadata) -> Vec<&str> {
-    let deleted = metadata
-        .keywords
-        .iter()
-        .filter(|found| found.probably_deleted);
+    let deleted = metadata.keywords.iter().filter(|found| found.probably_deleted);
     deleted.map(|found| found.keyword.name()).collect()
 }
 
 fn shot(time: &'static str, keywords: &[&str]) -> Vec<u8> {
-    jpeg(&[
-        exif_segment(&[taken_at(time)]),
-        xmp_segment(&subjects(keywords)),
-    ])
+    jpeg(&[exif_segment(&[taken_at(time)]), xmp_segment(&subjects(keywords))])
 }
 
 #[test]
 fn sidecars_of_both_styles_are_read_in_any_case() {
-    let edit =
-        xmp(&(property("darktable:xmp_version", "5") + &bag("dc:subject", &["second edit"])));
+    let edit = xmp(&(property("darktable:xmp_version", "5") + &bag("dc:subject", &["second edit"])));
     let folder = folder(&[
         ("a.b.JPG", shot(NOON, &["inside"])),
         ("a.b.XMP", subjects(&["by stem"])),
@@ -70,41 +57,23 @@ fn sidecars_of_both_styles_are_read_in_any_case() {
         ("a.xmp", subjects(&["of another stem"])),
     ]);
     let photo = read(&folder, "a.b.JPG");
-    assert_eq!(
-        paths(&photo),
-        ["by name", "by stem", "second edit", "inside"]
-    );
-    assert_eq!(
-        names(&photo.sidecars),
-        ["a.b.jpg.xmp", "a.b.XMP", "a.b_01.JPG.xmp"]
-    );
-    assert_eq!(
-        photo.keywords[1].origins[0].file.as_deref(),
-        Some(&*photo.sidecars[1])
-    );
+    assert_eq!(paths(&photo), ["by name", "by stem", "second edit", "inside"]);
+    assert_eq!(names(&photo.sidecars), ["a.b.jpg.xmp", "a.b.XMP", "a.b_01.JPG.xmp"]);
+    assert_eq!(photo.keywords[1].origins[0].file.as_deref(), Some(&*photo.sidecars[1]));
 }
 
 #[test]
 fn what_a_newer_sidecar_lacks_was_probably_deleted() {
     let photo = ("a.jpg", shot(NOON, &["Kiwi", "blurry"]));
-    let sidecar = (
-        "a.jpg.xmp",
-        xmp(&bag("lr:hierarchicalSubject", &["Birds|Kiwi"])),
-    );
-    assert_eq!(
-        deleted(&read(&folder(&[photo.clone(), sidecar.clone()]), "a.jpg")),
-        ["blurry"]
-    );
+    let sidecar = ("a.jpg.xmp", xmp(&bag("lr:hierarchicalSubject", &["Birds|Kiwi"])));
+    assert_eq!(deleted(&read(&folder(&[photo.clone(), sidecar.clone()]), "a.jpg")), ["blurry"]);
     assert_eq!(deleted(&read(&folder(&[sidecar, photo]), "a.jpg")), [""; 0]);
 }
 
 #[test]
 fn a_programs_tag_in_a_sidecar_does_not_claim_the_users_word() {
     let sidecar = xmp(&bag("digiKam:TagsList", &["auto/dog"]));
-    let photo = read(
-        &folder(&[("a.jpg.xmp", sidecar), ("a.jpg", shot(NOON, &["dog"]))]),
-        "a.jpg",
-    );
+    let photo = read(&folder(&[("a.jpg.xmp", sidecar), ("a.jpg", shot(NOON, &["dog"]))]), "a.jpg");
     assert_eq!(paths(&photo), ["auto|dog", "dog"]);
     assert!(photo.keywords[1].is_users());
 }
@@ -112,17 +81,10 @@ fn a_programs_tag_in_a_sidecar_does_not_claim_the_users_word() {
 #[test]
 fn a_sidecar_corrects_the_time_and_the_rating() {
     let inside = xmp_segment(&xmp(&property("xmp:Rating", "3")));
-    let corrected = property("photoshop:DateCreated", "2021-03-24T18:00:00+06:00")
-        + &property("xmp:Rating", "0");
-    let folder = folder(&[
-        ("a.jpg", jpeg(&[exif_segment(&[taken_at(NOON)]), inside])),
-        ("a.xmp", xmp(&corrected)),
-    ]);
+    let corrected = property("photoshop:DateCreated", "2021-03-24T18:00:00+06:00") + &property("xmp:Rating", "0");
+    let folder = folder(&[("a.jpg", jpeg(&[exif_segment(&[taken_at(NOON)]), inside])), ("a.xmp", xmp(&corrected))]);
     let photo = read(&folder, "a.jpg");
-    assert_eq!(
-        (shown(photo.taken), photo.rating),
-        ("2021-03-24T18:00:00+06:00".into(), Some(0))
-    );
+    assert_eq!((shown(photo.taken), photo.rating), ("2021-03-24T18:00:00+06:00".into(), Some(0)));
 }
 
 #[test]
@@ -145,10 +107,7 @@ fn a_raw_its_jpeg_and_their_sidecar_are_one_photo() {
 
 #[test]
 fn namesakes_are_separate_without_a_raw_or_with_another_time() {
-    for (name, other) in [
-        ("IMG.dng", dng(taken_at("2021:03:24 12:00:01"))),
-        ("IMG.jpeg", shot(NOON, &[])),
-    ] {
+    for (name, other) in [("IMG.dng", dng(taken_at("2021:03:24 12:00:01"))), ("IMG.jpeg", shot(NOON, &[]))] {
         let folder = folder(&[("IMG.jpg", shot(NOON, &[])), (name, other)]);
         assert_eq!(names(&read(&folder, "IMG.jpg").files), ["IMG.jpg"]);
     }
@@ -167,11 +126,7 @@ fn a_shared_sidecar_goes_to_the_namesake_that_it_is_about() {
             ("IMG.dng", dng(taken_at("2015:01:01 08:00:00"))),
             ("IMG.xmp", xmp(&hint)),
         ]);
-        assert_eq!(
-            read(&folder, "IMG.jpg").sidecars.len(),
-            sidecars_of_jpeg,
-            "{hint}"
-        );
+        assert_eq!(read(&folder, "IMG.jpg").sidecars.len(), sidecars_of_jpeg, "{hint}");
         assert_eq!(read(&folder, "IMG.dng").sidecars.len(), 1, "{hint}");
     }
 }
@@ -180,47 +135,23 @@ fn a_shared_sidecar_goes_to_the_namesake_that_it_is_about() {
 fn a_bad_sidecar_is_named_and_deletes_nothing() {
     let mut cut = subjects(&["first", "second"]);
     cut.truncate(cut.windows(6).position(|bytes| bytes == b"second").unwrap() + 3);
-    let folder = folder(&[
-        ("a.jpg", shot(NOON, &["inside"])),
-        ("a.xmp", vec![]),
-        ("a.jpg.xmp", cut),
-    ]);
+    let folder = folder(&[("a.jpg", shot(NOON, &["inside"])), ("a.xmp", vec![]), ("a.jpg.xmp", cut)]);
     let photo = read(&folder, "a.jpg");
-    assert_eq!(
-        problems(&photo),
-        [
-            "a.jpg.xmp is cut short",
-            "a.xmp is damaged: it holds no XMP"
-        ]
-    );
-    assert_eq!(
-        (paths(&photo), deleted(&photo)),
-        (vec!["first".into(), "inside".into()], vec![])
-    );
+    assert_eq!(problems(&photo), ["a.jpg.xmp is cut short", "a.xmp is damaged: it holds no XMP"]);
+    assert_eq!((paths(&photo), deleted(&photo)), (vec!["first".into(), "inside".into()], vec![]));
 
-    File::create(folder.path().join("a.jpg.xmp"))
-        .unwrap()
-        .set_len(MAX_BLOCK_BYTES + 1)
-        .unwrap();
-    assert_eq!(
-        problems(&read(&folder, "a.jpg"))[0],
-        "a.jpg.xmp exceeds the limit of 128 MiB"
-    );
+    File::create(folder.path().join("a.jpg.xmp")).unwrap().set_len(MAX_BLOCK_BYTES + 1).unwrap();
+    assert_eq!(problems(&read(&folder, "a.jpg"))[0], "a.jpg.xmp exceeds the limit of 128 MiB");
 }
 
 #[test]
 fn one_reader_serves_more_folders_than_it_remembers() {
     let reader = MetadataReader::default();
     let words: Vec<_> = (0..200).map(|number| format!("word{number}")).collect();
-    let folders: Vec<_> = words
-        .iter()
-        .map(|word| folder(&[("a.jpg", jpeg(&[])), ("a.xmp", subjects(&[word]))]))
-        .collect();
+    let folders: Vec<_> =
+        words.iter().map(|word| folder(&[("a.jpg", jpeg(&[])), ("a.xmp", subjects(&[word]))])).collect();
     for (folder, word) in folders.iter().zip(&words).cycle().take(400) {
-        assert_eq!(
-            paths(&reader.read(&folder.path().join("a.jpg")).unwrap()),
-            [word.as_str()]
-        );
+        assert_eq!(paths(&reader.read(&folder.path().join("a.jpg")).unwrap()), [word.as_str()]);
     }
 }
 
@@ -232,11 +163,7 @@ fn names_that_differ_only_in_case_or_are_no_text_keep_their_own_sidecars() {
     for [first, second] in [[&b"\xE8.jpg"[..], b"\xE9.jpg"], [b"a.jpg", b"A.JPG"]] {
         let sidecar = [second, b".xmp"].concat();
         let [first, second, sidecar] = [first, second, &sidecar].map(OsStr::from_bytes);
-        let folder = folder(&[
-            (first, jpeg(&[])),
-            (second, jpeg(&[])),
-            (sidecar, subjects(&["heron"])),
-        ]);
+        let folder = folder(&[(first, jpeg(&[])), (second, jpeg(&[])), (sidecar, subjects(&["heron"]))]);
         assert_eq!(paths(&read(&folder, first)), [""; 0]);
         assert_eq!(paths(&read(&folder, second)), ["heron"]);
     }

@@ -6,10 +6,7 @@ use crate::build::*;
 use crate::{from_xmp, metadata, paths, problems};
 
 fn from_packet(packet: &[u8]) -> Metadata {
-    metadata(&png(&[chunk(
-        b"iTXt",
-        &[b"XML:com.adobe.xmp\0\0\0\0\0", packet].concat(),
-    )]))
+    metadata(&png(&[chunk(b"iTXt", &[b"XML:com.adobe.xmp\0\0\0\0\0", packet].concat())]))
 }
 
 #[test]
@@ -25,11 +22,7 @@ fn every_way_to_write_a_property_is_read() {
     ];
     for form in forms {
         let read = from_xmp(form);
-        assert_eq!(
-            (paths(&read), problems(&read)),
-            (vec!["R&D <1>".into()], vec![]),
-            "{form}"
-        );
+        assert_eq!((paths(&read), problems(&read)), (vec!["R&D <1>".into()], vec![]), "{form}");
     }
 }
 
@@ -49,11 +42,7 @@ fn a_packet_may_be_utf16_and_padded() {
     let text = String::from_utf8(subjects(&["Zürich 🦉"])).unwrap() + "   \0\0";
     for text in [format!("\u{FEFF}{text}"), text] {
         let wide = |order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect();
-        for packet in [
-            wide(u16::to_le_bytes),
-            wide(u16::to_be_bytes),
-            text.clone().into_bytes(),
-        ] {
+        for packet in [wide(u16::to_le_bytes), wide(u16::to_be_bytes), text.clone().into_bytes()] {
             assert_eq!(paths(&from_packet(&packet)), ["Zürich 🦉"]);
         }
     }
@@ -69,10 +58,7 @@ fn entities_are_neither_fetched_nor_expanded() {
     );
     let read = from_packet(&[doctype.into_bytes(), subjects(&["&file;", "&b;", "heron"])].concat());
     assert_eq!(paths(&read), ["heron"]);
-    assert_eq!(
-        problems(&read),
-        ["XMP is damaged: a value has an unknown entity or is not valid Unicode"]
-    );
+    assert_eq!(problems(&read), ["XMP is damaged: a value has an unknown entity or is not valid Unicode"]);
 }
 
 #[test]
@@ -80,31 +66,15 @@ fn a_limit_or_a_fault_is_named_and_costs_only_what_follows() {
     let many: Vec<_> = (0..10_000).map(|number| format!("n{number}")).collect();
     let many: Vec<_> = many.iter().map(String::as_str).collect();
     let cases = [
-        (
-            "<a>".repeat(100_000),
-            "XMP exceeds the limit of 256 levels of XML nesting",
-        ),
-        (
-            bag("dc:subject", &many),
-            "XMP exceeds the limit of 10000 values in a field",
-        ),
-        (
-            bag("dc:subject", &[&"a|".repeat(100)]),
-            "a keyword exceeds the limit of 64 levels",
-        ),
-        (
-            bag("dc:subject", &[&"a".repeat(5000)]),
-            "a keyword exceeds the limit of 4096 bytes",
-        ),
+        ("<a>".repeat(100_000), "XMP exceeds the limit of 256 levels of XML nesting"),
+        (bag("dc:subject", &many), "XMP exceeds the limit of 10000 values in a field"),
+        (bag("dc:subject", &[&"a|".repeat(100)]), "a keyword exceeds the limit of 64 levels"),
+        (bag("dc:subject", &[&"a".repeat(5000)]), "a keyword exceeds the limit of 4096 bytes"),
         ("<a></b>".into(), "XMP is damaged: line 7: "),
     ];
     for (rest, expected) in cases {
         let read = from_packet(&xmp(&(bag("dc:subject", &["heron"]) + &rest)));
         assert_eq!(paths(&read)[0], "heron");
-        assert!(
-            problems(&read)[0].starts_with(expected),
-            "{:?}",
-            problems(&read)
-        );
+        assert!(problems(&read)[0].starts_with(expected), "{:?}", problems(&read));
     }
 }

@@ -59,11 +59,7 @@ impl<const PAIRED: bool> Cpu for Avx512<PAIRED> {
     fn row_terms(weights: &[i8; DIMENSIONS]) -> [i32; RUNS] {
         let mut terms = [0; RUNS];
         for (index, &weight) in weights.iter().enumerate() {
-            let excess = if Self::wants_unsigned(index / 4) {
-                128
-            } else {
-                weights[index - 4].into()
-            };
+            let excess = if Self::wants_unsigned(index / 4) { 128 } else { weights[index - 4].into() };
             terms[0] -= excess * i32::from(weight);
         }
         terms
@@ -95,8 +91,7 @@ impl<const PAIRED: bool> Cpu for Avx512<PAIRED> {
             let mut sums = [[_mm512_setzero_si512(); B]; R];
             for r in 0..R {
                 for b in 0..B {
-                    sums[r][b] =
-                        _mm512_sub_epi32(_mm512_set1_epi32(rows[r].terms[0]), tokens[b].term.0);
+                    sums[r][b] = _mm512_sub_epi32(_mm512_set1_epi32(rows[r].terms[0]), tokens[b].term.0);
                 }
             }
             for step in 0..GROUPS / 3 {
@@ -117,8 +112,7 @@ impl<const PAIRED: bool> Cpu for Avx512<PAIRED> {
                     for r in 0..R {
                         let weights = _mm512_set1_epi32(rows[r].groups[group]);
                         for b in 0..B {
-                            sums[r][b] =
-                                _mm512_dpbusd_epi32(sums[r][b], tokens[b].groups[group].0, weights);
+                            sums[r][b] = _mm512_dpbusd_epi32(sums[r][b], tokens[b].groups[group].0, weights);
                         }
                     }
                 }

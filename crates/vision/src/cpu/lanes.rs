@@ -48,22 +48,12 @@ impl<C: Cpu> Lanes<C> {
     #[inline(always)]
     pub fn mul_add(self, factor: impl Operand<C>, term: impl Operand<C>) -> Self {
         let (factor, term) = (factor.lanes(self.cpu), term.lanes(self.cpu));
-        self.with(
-            self.cpu
-                .isa()
-                .f32()
-                .mul_add(self.vector, factor.vector, term.vector),
-        )
+        self.with(self.cpu.isa().f32().mul_add(self.vector, factor.vector, term.vector))
     }
 
     #[inline(always)]
     pub fn max(self, other: impl Operand<C>) -> Self {
-        self.with(
-            self.cpu
-                .isa()
-                .f32()
-                .max(self.vector, other.lanes(self.cpu).vector),
-        )
+        self.with(self.cpu.isa().f32().max(self.vector, other.lanes(self.cpu).vector))
     }
 
     #[inline(always)]
@@ -121,12 +111,7 @@ macro_rules! operator {
 
             #[inline(always)]
             fn $method(self, other: T) -> Self {
-                self.with(
-                    self.cpu
-                        .isa()
-                        .f32()
-                        .$method(self.vector, other.lanes(self.cpu).vector),
-                )
+                self.with(self.cpu.isa().f32().$method(self.vector, other.lanes(self.cpu).vector))
             }
         }
     };

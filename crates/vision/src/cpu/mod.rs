@@ -104,9 +104,7 @@ impl InstructionSet {
         let Some(wanted) = std::env::var_os("TAGWRIGHT_ISA").filter(|name| !name.is_empty()) else {
             return Ok(available[0]);
         };
-        let found = available
-            .iter()
-            .find(|set| wanted.eq_ignore_ascii_case(set.name()));
+        let found = available.iter().find(|set| wanted.eq_ignore_ascii_case(set.name()));
         found.copied().ok_or_else(|| Error::InstructionSet {
             wanted: wanted.to_string_lossy().into_owned(),
             available: available.iter().map(|set| set.name()).collect(),

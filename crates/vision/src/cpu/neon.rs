@@ -13,9 +13,7 @@ pub struct Neon(ArmNeonIsa);
 
 impl Neon {
     pub fn detect() -> Option<Self> {
-        ArmNeonIsa::new()
-            .filter(|_| is_aarch64_feature_detected!("dotprod"))
-            .map(Self)
+        ArmNeonIsa::new().filter(|_| is_aarch64_feature_detected!("dotprod")).map(Self)
     }
 }
 
@@ -58,8 +56,7 @@ impl Cpu for Neon {
                 for r in 0..R {
                     let weights = vld1q_s32(rows[r].groups[4 * step..][..4].as_ptr());
                     for b in 0..B {
-                        sums[r][b] =
-                            four_dots(sums[r][b], &tokens[b].groups.as_chunks().0[step], weights);
+                        sums[r][b] = four_dots(sums[r][b], &tokens[b].groups.as_chunks().0[step], weights);
                     }
                 }
             }

@@ -37,8 +37,7 @@ impl Cpu for Portable {
         let mut sums = [[[0; 4]; B]; R];
         for (b, block) in tokens.iter().enumerate() {
             for lane in 0..Self::LANES {
-                let token: [i8; DIMENSIONS] =
-                    bytemuck::cast(block.groups.map(|group| group.to_array()[lane]));
+                let token: [i8; DIMENSIONS] = bytemuck::cast(block.groups.map(|group| group.to_array()[lane]));
                 for (sums, row) in sums.iter_mut().zip(rows) {
                     let products = token.iter().zip(row.weights());
                     sums[b][lane] = products.map(|(&a, &w)| i32::from(a) * i32::from(w)).sum();

@@ -61,27 +61,14 @@ pub struct Loader<'a, C> {
 
 impl<'a, C: Cpu> Loader<'a, C> {
     pub fn new(cpu: C, tensors: &'a Tensors) -> Result<Self, Error> {
-        Ok(Self {
-            cpu,
-            tensors,
-            square: Large::zeroed()?,
-        })
+        Ok(Self { cpu, tensors, square: Large::zeroed()? })
     }
 
-    pub fn layers<L: Linear>(
-        &mut self,
-        tower: &str,
-        layers: &mut [Layer<L>; LAYERS],
-    ) -> Result<(), Error> {
+    pub fn layers<L: Linear>(&mut self, tower: &str, layers: &mut [Layer<L>; LAYERS]) -> Result<(), Error> {
         for (index, layer) in layers.iter_mut().enumerate() {
             let name = format!("{tower}.encoder.layers.{index}");
             self.norm(&format!("{name}.layer_norm1"), &mut layer.norm)?;
-            let Attention {
-                query,
-                key,
-                value,
-                output,
-            } = &mut layer.attention;
+            let Attention { query, key, value, output } = &mut layer.attention;
             for (short, linear) in [("q", query), ("k", key), ("v", value), ("out", output)] {
                 self.linear(&format!("{name}.self_attn.{short}_proj."), 0, linear)?;
             }
@@ -90,26 +77,14 @@ impl<'a, C: Cpu> Loader<'a, C> {
         Ok(())
     }
 
-    pub fn perceptron<L: Linear>(
-        &mut self,
-        name: &str,
-        norm: &str,
-        into: &mut Perceptron<L>,
-    ) -> Result<(), Error> {
+    pub fn perceptron<L: Linear>(&mut self, name: &str, norm: &str, into: &mut Perceptron<L>) -> Result<(), Error> {
         for (quarter, [up, down]) in into.quarters.iter_mut().enumerate() {
             self.linear(&format!("{name}.mlp.fc1."), quarter, up)?;
             let FloatLinear { weights, bias } = &mut *self.square;
-            self.tensors.read_rows(
-                &format!("{name}.mlp.fc2.weight"),
-                quarter * DIMENSIONS,
-                4 * DIMENSIONS,
-                weights,
-            )?;
+            self.tensors.read_rows(&format!("{name}.mlp.fc2.weight"), quarter * DIMENSIONS, 4 * DIMENSIONS, weights)?;
             // The four products are summed, so only one adds the bias.
             match quarter {
-                0 => self
-                    .tensors
-                    .read(&format!("{name}.mlp.fc2.bias"), 0, bias)?,
+                0 => self.tensors.read(&format!("{name}.mlp.fc2.bias"), 0, bias)?,
                 _ => bias.fill(0.0),
             }
             down.convert(self.cpu, &self.square);
@@ -118,20 +93,10 @@ impl<'a, C: Cpu> Loader<'a, C> {
     }
 
     /// The `nth` 768 outputs of a module with 768 inputs.
-    pub fn linear<L: Linear>(
-        &mut self,
-        prefix: &str,
-        nth: usize,
-        into: &mut L,
-    ) -> Result<(), Error> {
+    pub fn linear<L: Linear>(&mut self, prefix: &str, nth: usize, into: &mut L) -> Result<(), Error> {
         let FloatLinear { weights, bias } = &mut *self.square;
-        self.tensors.read(
-            &format!("{prefix}weight"),
-            nth * DIMENSIONS * DIMENSIONS,
-            weights.as_flattened_mut(),
-        )?;
-        self.tensors
-            .read(&format!("{prefix}bias"), nth * DIMENSIONS, bias)?;
+        self.tensors.read(&format!("{prefix}weight"), nth * DIMENSIONS * DIMENSIONS, weights.as_flattened_mut())?;
+        self.tensors.read(&format!("{prefix}bias"), nth * DIMENSIONS, bias)?;
         into.convert(self.cpu, &self.square);
         Ok(())
     }

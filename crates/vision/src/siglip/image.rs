@@ -47,10 +47,7 @@ type Encode = Box<dyn Fn(&Picture) -> ImageVectors + Send + Sync>;
 impl ImageEncoder {
     /// Loads the tower, fetching and quantising it on first use.
     pub fn load(store: &Store, speed: Speed, instructions: InstructionSet) -> Result<Self, Error> {
-        Ok(Self {
-            encode: instructions.run(Load { store, speed })?,
-            speed,
-        })
+        Ok(Self { encode: instructions.run(Load { store, speed })?, speed })
     }
 
     /// The speed that it was loaded for.
@@ -94,12 +91,8 @@ fn encoder<C: Cpu, L: Linear>(cpu: C, tower: Large<Tower<L>>, speed: Speed) -> E
     Box::new(move |rgb| {
         let spare = || spare.lock().unwrap_or_else(PoisonError::into_inner);
         let found = spare().pop();
-        let (mut work, mut tokens) = found.unwrap_or_else(|| {
-            (
-                Workspace::new(cpu, PATCHES),
-                vec![zero_block(cpu); blocks_for::<C>(PATCHES)],
-            )
-        });
+        let (mut work, mut tokens) =
+            found.unwrap_or_else(|| (Workspace::new(cpu, PATCHES), vec![zero_block(cpu); blocks_for::<C>(PATCHES)]));
         let vectors = tower.encode(&mut work, &mut tokens, speed, rgb);
         spare().push((work, tokens));
         vectors
@@ -120,15 +113,8 @@ impl<L: Linear> Tower<L> {
     fn read<C: Cpu>(&mut self, cpu: C, store: &Store) -> Result<(), Error> {
         let tensors = Tensors::open(store, &VISION, &HEADER, &IMAGE_TOWER)?;
         let mut loader = Loader::new(cpu, &tensors)?;
-        loader.linear(
-            "vision_model.embeddings.patch_embedding.",
-            0,
-            &mut self.patches,
-        )?;
-        loader.numbers(
-            "vision_model.embeddings.position_embedding.weight",
-            self.positions.as_flattened_mut(),
-        )?;
+        loader.linear("vision_model.embeddings.patch_embedding.", 0, &mut self.patches)?;
+        loader.numbers("vision_model.embeddings.position_embedding.weight", self.positions.as_flattened_mut())?;
         loader.layers("vision_model", &mut self.layers)?;
         self.head.read(&mut loader)
     }
@@ -159,11 +145,7 @@ impl<L: Linear> Tower<L> {
             let corner = (patch / GRID * SIDE + patch % GRID) * PATCH;
             // [channel][y][x], from −1 to 1
             let pixels = std::array::from_fn(|feature| {
-                let (channel, y, x) = (
-                    feature / (PATCH * PATCH),
-                    feature / PATCH % PATCH,
-                    feature % PATCH,
-                );
+                let (channel, y, x) = (feature / (PATCH * PATCH), feature / PATCH % PATCH, feature % PATCH);
                 f32::from(rgb[3 * (corner + y * SIDE + x) + channel]) * (2.0 / 255.0) - 1.0
             });
             work.hidden.set_token(patch, &pixels);

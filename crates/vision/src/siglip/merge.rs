@@ -21,10 +21,7 @@ pub struct Groups {
 impl Groups {
     /// A token for each patch.
     pub fn new() -> Self {
-        Self {
-            token_of: std::array::from_fn(|patch| patch),
-            sizes: vec![1.0; PATCHES],
-        }
+        Self { token_of: std::array::from_fn(|patch| patch), sizes: vec![1.0; PATCHES] }
     }
 
     pub fn token_of(&self, patch: usize) -> usize {
@@ -39,12 +36,7 @@ impl Groups {
     }
 
     /// Merges tokens until `keep` are left, and returns their blocks.
-    pub fn merge_to<'a, C: Cpu>(
-        &mut self,
-        cpu: C,
-        keep: usize,
-        tokens: &'a mut [Block<C>],
-    ) -> &'a mut [Block<C>] {
+    pub fn merge_to<'a, C: Cpu>(&mut self, cpu: C, keep: usize, tokens: &'a mut [Block<C>]) -> &'a mut [Block<C>] {
         if keep < self.sizes.len() {
             let mut distances = self.distances(cpu, tokens);
             while self.sizes.len() > keep {
@@ -71,8 +63,7 @@ impl Groups {
         for a in 0..count {
             for b in 0..a {
                 let apart = ((ys[a] - ys[b]).powi(2) + (xs[a] - xs[b]).powi(2)).sqrt();
-                let distance = (dots[a][a] + dots[b][b] - 2.0 * dots[a][b]).max(0.0)
-                    * (1.0 + SPREAD_COST * apart);
+                let distance = (dots[a][a] + dots[b][b] - 2.0 * dots[a][b]).max(0.0) * (1.0 + SPREAD_COST * apart);
                 (distances[a][b], distances[b][a]) = (distance, distance);
             }
         }
@@ -86,19 +77,13 @@ impl Groups {
         // Costs are not negative, so their bits sort as they do, and integer minima vectorise.
         let costs = |a: usize| {
             let own = eases[a];
-            distances[a]
-                .iter()
-                .zip(&eases[..a])
-                .map(move |(distance, ease)| (distance / (own + ease)).to_bits())
+            distances[a].iter().zip(&eases[..a]).map(move |(distance, ease)| (distance / (own + ease)).to_bits())
         };
         let mut best = (u32::MAX, 1);
         for a in 1..eases.len() {
             best = best.min((costs(a).fold(u32::MAX, u32::min), a));
         }
-        (
-            costs(best.1).position(|cost| cost == best.0).unwrap_or(0),
-            best.1,
-        )
+        (costs(best.1).position(|cost| cost == best.0).unwrap_or(0), best.1)
     }
 
     /// Averages `gone` into `kept`, and gives its place to the last token.
@@ -114,14 +99,10 @@ impl Groups {
         let mix = |kept: f32, gone: f32| kept + share * (gone - kept);
 
         let (a, b) = (tokens.token(kept), tokens.token(gone));
-        tokens.set_token(
-            kept,
-            &std::array::from_fn(|feature| mix(a[feature], b[feature])),
-        );
+        tokens.set_token(kept, &std::array::from_fn(|feature| mix(a[feature], b[feature])));
         tokens.set_token(gone, &tokens.token(last));
 
-        distances[kept] =
-            std::array::from_fn(|other| mix(distances[kept][other], distances[gone][other]));
+        distances[kept] = std::array::from_fn(|other| mix(distances[kept][other], distances[gone][other]));
         distances.swap_remove(gone);
         for row in distances {
             row[kept] = mix(row[kept], row[gone]);
@@ -141,10 +122,7 @@ impl Groups {
 }
 
 /// `[a][b]` is the dot product of two tokens, at least where `b <= a`.
-fn lower_dot_products<C: Cpu>(
-    cpu: C,
-    tokens: &[Block<C>],
-) -> Vec<[f32; PATCHES.next_multiple_of(TOKEN_STEP)]> {
+fn lower_dot_products<C: Cpu>(cpu: C, tokens: &[Block<C>]) -> Vec<[f32; PATCHES.next_multiple_of(TOKEN_STEP)]> {
     let mut dots = vec![[0.0; _]; tokens.len() * C::LANES];
     cpu.vectorized(
         #[inline(always)]
@@ -156,11 +134,7 @@ fn lower_dot_products<C: Cpu>(
                     let (own, others) = (&tokens[block], pair.map(|other| &tokens[other]));
                     let mut tile = [[Lanes::splat(cpu, 0.0); 2]; 4];
                     for feature in 0..DIMENSIONS {
-                        add_outer(
-                            &mut tile,
-                            |r| own[feature].values()[lane + r],
-                            |b| others[b][feature],
-                        );
+                        add_outer(&mut tile, |r| own[feature].values()[lane + r], |b| others[b][feature]);
                     }
                     for (row, sums) in rows.iter_mut().zip(tile) {
                         for (other, sum) in pair.into_iter().zip(sums) {
@@ -184,15 +158,8 @@ mod tests {
     fn patches_of_one_kind_merge_and_their_token_is_their_mean() {
         fn check<C: Cpu>(cpu: C) {
             let mut random = fastrand::Rng::with_seed(1);
-            let kind_of: Vec<_> = (0..PATCHES)
-                .map(|patch| {
-                    if patch < 16 {
-                        patch
-                    } else {
-                        random.usize(..16)
-                    }
-                })
-                .collect();
+            let kind_of: Vec<_> =
+                (0..PATCHES).map(|patch| if patch < 16 { patch } else { random.usize(..16) }).collect();
             let noise: Vec<_> = (0..PATCHES).map(|_| random.f32()).collect();
             let mut tokens = vec![zero_block(cpu); blocks_for::<C>(PATCHES)];
             for patch in 0..PATCHES {
@@ -207,18 +174,12 @@ mod tests {
 
             assert_eq!(tokens.len() * C::LANES, 16);
             for patch in 0..PATCHES {
-                let same_kind: Vec<_> = (0..PATCHES)
-                    .filter(|&other| kind_of[other] == kind_of[patch])
-                    .collect();
-                let mean = same_kind.iter().map(|&other| noise[other]).sum::<f32>()
-                    / same_kind.len() as f32;
+                let same_kind: Vec<_> = (0..PATCHES).filter(|&other| kind_of[other] == kind_of[patch]).collect();
+                let mean = same_kind.iter().map(|&other| noise[other]).sum::<f32>() / same_kind.len() as f32;
                 let token = tokens.token(groups.token_of(patch));
                 assert_eq!(token[kind_of[patch]], 30.0);
                 assert!((token[700] - mean).abs() < 1e-5);
-                assert_eq!(
-                    groups.priors()[groups.token_of(patch)],
-                    (same_kind.len() as f32).ln()
-                );
+                assert_eq!(groups.priors()[groups.token_of(patch)], (same_kind.len() as f32).ln());
             }
         }
         on_every_cpu!(check);

@@ -34,12 +34,7 @@ impl<L: Linear> Head<L> {
     pub fn read<C: Cpu>(&mut self, loader: &mut Loader<C>) -> Result<(), Error> {
         loader.norm("vision_model.post_layernorm", &mut self.norm)?;
         loader.numbers("vision_model.head.probe", &mut self.probe)?;
-        let Attention {
-            query,
-            key,
-            value,
-            output,
-        } = &mut self.attention;
+        let Attention { query, key, value, output } = &mut self.attention;
         for (nth, linear) in [query, key, value].into_iter().enumerate() {
             loader.linear("vision_model.head.attention.in_proj_", nth, linear)?;
         }
@@ -48,12 +43,7 @@ impl<L: Linear> Head<L> {
     }
 
     /// Pools the tokens, and leaves them overwritten.
-    pub fn pool<C: Cpu>(
-        &self,
-        work: &mut Workspace<C, L>,
-        tokens: &mut [Block<C>],
-        groups: &Groups,
-    ) -> ImageVectors {
+    pub fn pool<C: Cpu>(&self, work: &mut Workspace<C, L>, tokens: &mut [Block<C>], groups: &Groups) -> ImageVectors {
         let (cpu, keys) = (work.cpu, tokens.len());
         work.project(&self.norm, &self.attention, tokens, false);
 
@@ -61,18 +51,15 @@ impl<L: Linear> Head<L> {
         let pooled = &mut tokens[..(REGIONS + 1).div_ceil(C::LANES)];
         pooled.fill(self.probe.map(|value| Lanes::splat(cpu, value)));
         let mut queries = vec![zero_block(cpu); pooled.len()];
-        self.attention
-            .query
-            .apply(cpu, work.input(Step::Copy, pooled), &mut queries);
+        self.attention.query.apply(cpu, work.input(Step::Copy, pooled), &mut queries);
 
         let priors = window_priors(cpu, groups);
         let prior = |block: usize, key: usize| priors[block][key];
-        Memory {
-            keys: &work.keys[..keys],
-            values: &work.values[..keys],
-            prior,
-        }
-        .attend(cpu, &queries, &mut work.hidden);
+        Memory { keys: &work.keys[..keys], values: &work.values[..keys], prior }.attend(
+            cpu,
+            &queries,
+            &mut work.hidden,
+        );
         pooled.fill(zero_block(cpu));
         work.add_attended(&self.attention, pooled);
         work.perceptron(&self.perceptron, pooled);
@@ -85,10 +72,8 @@ impl<L: Linear> Head<L> {
 
 /// `[block of queries][token]`: the logarithm of how many of the token's patches lie in each query's window.
 fn window_priors<C: Cpu>(cpu: C, groups: &Groups) -> Vec<Vec<Lanes<C>>> {
-    let mut priors = vec![
-        vec![Lanes::splat(cpu, 0.0); blocks_for::<C>(PATCHES) * C::LANES];
-        (REGIONS + 1).div_ceil(C::LANES)
-    ];
+    let mut priors =
+        vec![vec![Lanes::splat(cpu, 0.0); blocks_for::<C>(PATCHES) * C::LANES]; (REGIONS + 1).div_ceil(C::LANES)];
     for query in 0..=REGIONS {
         for patch in (0..PATCHES).filter(|&patch| query == REGIONS || in_window(query, patch)) {
             priors[query / C::LANES][groups.token_of(patch)].values_mut()[query % C::LANES] += 1.0;
@@ -101,8 +86,6 @@ fn window_priors<C: Cpu>(cpu: C, groups: &Groups) -> Vec<Vec<Lanes<C>>> {
 }
 
 fn in_window(region: usize, patch: usize) -> bool {
-    let covers = |window: usize, position: usize| {
-        (window * STRIDE..window * STRIDE + WINDOW).contains(&position)
-    };
+    let covers = |window: usize, position: usize| (window * STRIDE..window * STRIDE + WINDOW).contains(&position);
     covers(region / WINDOWS_ACROSS, patch / GRID) && covers(region % WINDOWS_ACROSS, patch % GRID)
 }

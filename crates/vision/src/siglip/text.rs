@@ -33,10 +33,7 @@ pub struct TextEncoder {
 impl TextEncoder {
     /// Loads nothing yet.
     pub fn new(store: &Store, instructions: InstructionSet) -> Self {
-        Self {
-            store: store.clone(),
-            instructions,
-        }
+        Self { store: store.clone(), instructions }
     }
 
     /// The unit vector of each text, with all threads of the current rayon pool. Letter case is ignored.
@@ -46,10 +43,7 @@ impl TextEncoder {
         for (text, name) in texts.iter().zip(&names) {
             known.entry(name).or_insert_with(|| {
                 let mut vector = [0.0; DIMENSIONS];
-                if !self
-                    .store
-                    .recall(&TEXT, name, bytemuck::bytes_of_mut(&mut vector))
-                {
+                if !self.store.recall(&TEXT, name, bytemuck::bytes_of_mut(&mut vector)) {
                     new_texts.push(text.as_ref());
                     new_names.push(name);
                 }
@@ -60,19 +54,11 @@ impl TextEncoder {
             let ids = self.token_ids(&new_texts)?;
             let done = AtomicU64::new(0);
             let each = |index: usize, vector: &Vector| {
-                self.store
-                    .keep(&TEXT, new_names[index], bytemuck::bytes_of(vector));
+                self.store.keep(&TEXT, new_names[index], bytemuck::bytes_of(vector));
                 let done = done.fetch_add(1, Ordering::Relaxed) + 1;
-                (self.store.listener)(Event::EncodingTexts {
-                    done,
-                    total: ids.len() as u64,
-                });
+                (self.store.listener)(Event::EncodingTexts { done, total: ids.len() as u64 });
             };
-            let vectors = self.instructions.run(Encode {
-                store: &self.store,
-                ids: &ids,
-                each: &each,
-            })?;
+            let vectors = self.instructions.run(Encode { store: &self.store, ids: &ids, each: &each })?;
             known.extend(new_names.into_iter().zip(vectors));
         }
         Ok(names.iter().map(|name| known[name]).collect())
@@ -80,19 +66,13 @@ impl TextEncoder {
 
     /// What the tower is given for each text: at most 63 tokens, the end token, and padding.
     pub fn token_ids(&self, texts: &[impl AsRef<str>]) -> Result<Vec<[u32; LENGTH]>, Error> {
-        let tokenizer = tokenizers::from_bytes(self.store.read(&TEXT, &TOKENIZER)?)
-            .map_err(Error::malformed)?;
+        let tokenizer = tokenizers::from_bytes(self.store.read(&TEXT, &TOKENIZER)?).map_err(Error::malformed)?;
         let ids_of = |text: &str| {
-            let encodings = tokenizer
-                .encode(text.to_lowercase().as_str(), &EncodeOptions::default())
-                .wait();
+            let encodings = tokenizer.encode(text.to_lowercase().as_str(), &EncodeOptions::default()).wait();
             let mut ids = [PADDING; LENGTH];
-            for (id, token) in ids.iter_mut().zip(
-                encodings
-                    .map_err(Error::malformed)?
-                    .iter()
-                    .flat_map(|each| each.ids()),
-            ) {
+            for (id, token) in
+                ids.iter_mut().zip(encodings.map_err(Error::malformed)?.iter().flat_map(|each| each.ids()))
+            {
                 *id = *token;
             }
             if ids[LENGTH - 1] != PADDING {
@@ -105,10 +85,7 @@ impl TextEncoder {
 }
 
 fn cache_name(text: &str) -> String {
-    let hash = digest(
-        &SHA256,
-        format!("{SPACE}\n{}", text.to_lowercase()).as_bytes(),
-    );
+    let hash = digest(&SHA256, format!("{SPACE}\n{}", text.to_lowercase()).as_bytes());
     format!("{}.vector", hex::encode(&hash.as_ref()[..16]))
 }
 
@@ -126,19 +103,12 @@ impl Job for Encode<'_> {
         let mut tower = Large::<Tower<FloatLinear>>::zeroed()?;
         tower.read(&mut Loader::new(cpu, &tensors)?)?;
         let mut vectors = vec![[0.0; DIMENSIONS]; self.ids.len()];
-        let batches = vectors
-            .par_chunks_mut(BATCH)
-            .zip(self.ids.par_chunks(BATCH));
-        batches
-            .enumerate()
-            .try_for_each(|(batch, (vectors, ids))| {
-                tower.encode(cpu, &tensors, ids, vectors)?;
-                vectors
-                    .iter()
-                    .enumerate()
-                    .for_each(|(index, vector)| (self.each)(batch * BATCH + index, vector));
-                Ok::<_, Error>(())
-            })?;
+        let batches = vectors.par_chunks_mut(BATCH).zip(self.ids.par_chunks(BATCH));
+        batches.enumerate().try_for_each(|(batch, (vectors, ids))| {
+            tower.encode(cpu, &tensors, ids, vectors)?;
+            vectors.iter().enumerate().for_each(|(index, vector)| (self.each)(batch * BATCH + index, vector));
+            Ok::<_, Error>(())
+        })?;
         Ok(vectors)
     }
 }
@@ -155,10 +125,7 @@ plain_data!(Tower);
 
 impl Tower<FloatLinear> {
     fn read<C: Cpu>(&mut self, loader: &mut Loader<C>) -> Result<(), Error> {
-        loader.numbers(
-            "text_model.embeddings.position_embedding.weight",
-            self.positions.as_flattened_mut(),
-        )?;
+        loader.numbers("text_model.embeddings.position_embedding.weight", self.positions.as_flattened_mut())?;
         loader.layers("text_model", &mut self.layers)?;
         loader.norm("text_model.final_layer_norm", &mut self.norm)?;
         loader.linear("text_model.head.", 0, &mut self.head)
@@ -175,21 +142,9 @@ impl Tower<FloatLinear> {
         let mut tokens = vec![zero_block(cpu); blocks_for::<C>(texts.len() * LENGTH)];
         // The table of 256,000 tokens stays on disk.
         let mut token = [0.0; DIMENSIONS];
-        for (index, (&id, position)) in texts
-            .iter()
-            .flatten()
-            .zip(self.positions.iter().cycle())
-            .enumerate()
-        {
-            tensors.read(
-                "text_model.embeddings.token_embedding.weight",
-                id as usize * DIMENSIONS,
-                &mut token,
-            )?;
-            tokens.set_token(
-                index,
-                &std::array::from_fn(|feature| token[feature] + position[feature]),
-            );
+        for (index, (&id, position)) in texts.iter().flatten().zip(self.positions.iter().cycle()).enumerate() {
+            tensors.read("text_model.embeddings.token_embedding.weight", id as usize * DIMENSIONS, &mut token)?;
+            tokens.set_token(index, &std::array::from_fn(|feature| token[feature] + position[feature]));
         }
         let mut tokens = &mut tokens[..];
         for (depth, layer) in self.layers.iter().enumerate() {
@@ -203,8 +158,7 @@ impl Tower<FloatLinear> {
             }
             work.perceptron(&layer.perceptron, tokens);
         }
-        self.head
-            .apply(cpu, work.input(Step::Normalize(&self.norm), tokens), tokens);
+        self.head.apply(cpu, work.input(Step::Normalize(&self.norm), tokens), tokens);
         for (text, vector) in vectors.iter_mut().enumerate() {
             *vector = unit(tokens.token(text));
         }

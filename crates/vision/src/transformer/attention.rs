@@ -33,37 +33,17 @@ impl<C: Cpu, Prior: Fn(usize, usize) -> Lanes<C> + Sync> Memory<'_, C, Prior> {
     }
 
     #[inline(always)]
-    fn by_heads<const R: usize>(
-        &self,
-        cpu: C,
-        first: usize,
-        queries: &[Block<C>],
-        outputs: &mut [Block<C>],
-    ) {
+    fn by_heads<const R: usize>(&self, cpu: C, first: usize, queries: &[Block<C>], outputs: &mut [Block<C>]) {
         let (pairs, rest) = queries.as_chunks::<2>();
         let mut weights = [Lanes::splat(cpu, 0.0); 2 * MOST_KEYS];
         for head in 0..HEADS {
             for (index, pair) in pairs.iter().enumerate() {
                 let at = 2 * index;
-                self.one_head::<R, 2>(
-                    cpu,
-                    head,
-                    first + at,
-                    pair,
-                    &mut weights,
-                    &mut outputs[at..],
-                );
+                self.one_head::<R, 2>(cpu, head, first + at, pair, &mut weights, &mut outputs[at..]);
             }
             if let Some(last) = rest.first_chunk() {
                 let at = 2 * pairs.len();
-                self.one_head::<R, 1>(
-                    cpu,
-                    head,
-                    first + at,
-                    last,
-                    &mut weights,
-                    &mut outputs[at..],
-                );
+                self.one_head::<R, 1>(cpu, head, first + at, last, &mut weights, &mut outputs[at..]);
             }
         }
     }
@@ -88,11 +68,7 @@ impl<C: Cpu, Prior: Fn(usize, usize) -> Lanes<C> + Sync> Memory<'_, C, Prior> {
             let (keys, lane) = (&self.keys[index * R / C::LANES], index * R % C::LANES);
             let mut tile = [[zero; B]; R];
             for feature in start..start + HEAD_WIDTH {
-                add_outer(
-                    &mut tile,
-                    |r| keys[feature].values()[lane + r],
-                    |b| queries[b][feature],
-                );
+                add_outer(&mut tile, |r| keys[feature].values()[lane + r], |b| queries[b][feature]);
             }
             for r in 0..R {
                 for b in 0..B {

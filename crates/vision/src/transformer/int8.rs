@@ -65,27 +65,14 @@ impl Linear for Int8Linear {
     type Input<C: Cpu> = QuantizedBlock<C>;
 
     fn convert<C: Cpu>(&mut self, cpu: C, exact: &FloatLinear) {
-        let (mut block, mut scratch, mut quantized) =
-            ([zero_block(cpu)], zero_block(cpu), Self::empty_input(cpu));
-        for (rows, weights) in self
-            .rows
-            .chunks_mut(C::LANES)
-            .zip(exact.weights.chunks(C::LANES))
-        {
+        let (mut block, mut scratch, mut quantized) = ([zero_block(cpu)], zero_block(cpu), Self::empty_input(cpu));
+        for (rows, weights) in self.rows.chunks_mut(C::LANES).zip(exact.weights.chunks(C::LANES)) {
             for (lane, weights) in weights.iter().enumerate() {
                 block.set_token(lane, weights);
             }
             cpu.vectorized(
                 #[inline(always)]
-                || {
-                    quantize(
-                        cpu,
-                        |feature| block[0][feature],
-                        |_| false,
-                        &mut scratch,
-                        &mut quantized,
-                    )
-                },
+                || quantize(cpu, |feature| block[0][feature], |_| false, &mut scratch, &mut quantized),
             );
             for (lane, row) in rows.iter_mut().enumerate() {
                 row.groups = std::array::from_fn(|group| quantized.groups[group].to_array()[lane]);
@@ -100,11 +87,7 @@ impl Linear for Int8Linear {
 
     fn empty_input<C: Cpu>(cpu: C) -> QuantizedBlock<C> {
         let term = cpu.isa().i32().zero();
-        QuantizedBlock {
-            groups: [term; GROUPS],
-            term,
-            scale: Lanes::splat(cpu, 0.0),
-        }
+        QuantizedBlock { groups: [term; GROUPS], term, scale: Lanes::splat(cpu, 0.0) }
     }
 
     #[inline(always)]
@@ -150,19 +133,10 @@ fn quantize<C: Cpu>(
     into.scale = rotate(cpu, feature, scratch);
     let (ints, inverse) = (cpu.isa().i32(), into.scale.recip());
     for (group, &[a, b, c, d]) in scratch.as_chunks().0.iter().enumerate() {
-        let low = ints.add(
-            (a * inverse).round(),
-            ints.shift_left::<8>((b * inverse).round()),
-        );
-        let high = ints.add(
-            (c * inverse).round(),
-            ints.shift_left::<8>((d * inverse).round()),
-        );
+        let low = ints.add((a * inverse).round(), ints.shift_left::<8>((b * inverse).round()));
+        let high = ints.add((c * inverse).round(), ints.shift_left::<8>((d * inverse).round()));
         // With 128 added no byte is negative, so none borrows from its neighbour.
-        let unsigned = ints.add(
-            ints.add(low, ints.shift_left::<16>(high)),
-            ints.splat(HIGH_BITS),
-        );
+        let unsigned = ints.add(ints.add(low, ints.shift_left::<16>(high)), ints.splat(HIGH_BITS));
         let flip = if wants_unsigned(group) { 0 } else { HIGH_BITS };
         into.groups[group] = ints.xor(unsigned, ints.splat(flip));
     }
@@ -214,9 +188,7 @@ fn rotate<C: Cpu>(cpu: C, feature: impl Fn(usize) -> Lanes<C>, into: &mut Block<
     for square in squares {
         largest_square = largest_square.max(square);
     }
-    (largest / LARGEST_VALUE)
-        .max(largest_square.sqrt() / LARGEST_NORM)
-        .max(1e-20)
+    (largest / LARGEST_VALUE).max(largest_square.sqrt() / LARGEST_NORM).max(1e-20)
 }
 
 #[inline(always)]

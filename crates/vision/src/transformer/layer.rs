@@ -81,15 +81,7 @@ impl<C: Cpu, L: Linear> Workspace<C, L> {
         let blocks = || vec![zero_block(cpu); blocks_for::<C>(tokens)];
         let inputs = || vec![L::empty_input(cpu); blocks_for::<C>(tokens)];
         let (queries, keys, values, hidden) = (blocks(), blocks(), blocks(), blocks());
-        Self {
-            cpu,
-            inputs: inputs(),
-            hidden_inputs: inputs(),
-            queries,
-            keys,
-            values,
-            hidden,
-        }
+        Self { cpu, inputs: inputs(), hidden_inputs: inputs(), queries, keys, values, hidden }
     }
 
     /// `tokens` after `step`, ready for a product.
@@ -98,13 +90,7 @@ impl<C: Cpu, L: Linear> Workspace<C, L> {
     }
 
     /// Fills `keys` and `values` from the normalised tokens, and `queries` too if asked.
-    pub fn project(
-        &mut self,
-        norm: &Norm,
-        attention: &Attention<L>,
-        tokens: &[Block<C>],
-        with_queries: bool,
-    ) {
+    pub fn project(&mut self, norm: &Norm, attention: &Attention<L>, tokens: &[Block<C>], with_queries: bool) {
         let inputs = prepare::<C, L>(self.cpu, Step::Normalize(norm), tokens, &mut self.inputs);
         if with_queries {
             attention.query.apply(self.cpu, inputs, &mut self.queries);
@@ -115,12 +101,7 @@ impl<C: Cpu, L: Linear> Workspace<C, L> {
 
     /// Adds what attention left in `hidden` to the tokens.
     pub fn add_attended(&mut self, attention: &Attention<L>, tokens: &mut [Block<C>]) {
-        let inputs = prepare::<C, L>(
-            self.cpu,
-            Step::Copy,
-            &self.hidden[..tokens.len()],
-            &mut self.inputs,
-        );
+        let inputs = prepare::<C, L>(self.cpu, Step::Copy, &self.hidden[..tokens.len()], &mut self.inputs);
         attention.output.add_to(self.cpu, inputs, tokens);
     }
 
@@ -135,11 +116,7 @@ impl<C: Cpu, L: Linear> Workspace<C, L> {
                 values: &self.values[sequence.clone()],
                 prior: |_, key: usize| Lanes::splat(cpu, priors[key]),
             };
-            memory.attend(
-                cpu,
-                &self.queries[sequence.clone()],
-                &mut self.hidden[sequence],
-            );
+            memory.attend(cpu, &self.queries[sequence.clone()], &mut self.hidden[sequence]);
         }
         self.add_attended(&layer.attention, tokens);
     }
@@ -147,20 +124,11 @@ impl<C: Cpu, L: Linear> Workspace<C, L> {
     /// The second half of a layer.
     pub fn perceptron(&mut self, perceptron: &Perceptron<L>, tokens: &mut [Block<C>]) {
         let cpu = self.cpu;
-        let inputs = prepare::<C, L>(
-            cpu,
-            Step::Normalize(&perceptron.norm),
-            tokens,
-            &mut self.inputs,
-        );
+        let inputs = prepare::<C, L>(cpu, Step::Normalize(&perceptron.norm), tokens, &mut self.inputs);
         let hidden = &mut self.hidden[..tokens.len()];
         for [up, down] in &perceptron.quarters {
             up.apply(cpu, inputs, hidden);
-            down.add_to(
-                cpu,
-                prepare::<C, L>(cpu, Step::Gelu, hidden, &mut self.hidden_inputs),
-                tokens,
-            );
+            down.add_to(cpu, prepare::<C, L>(cpu, Step::Gelu, hidden, &mut self.hidden_inputs), tokens);
         }
     }
 }
@@ -191,8 +159,7 @@ fn prepare<'a, C: Cpu, L: Linear>(
                     Step::Normalize(Norm { gain, bias }) => {
                         let (mean, inverse_deviation) = moments(cpu, block);
                         let normalized = |index: usize| {
-                            ((block[index] - mean) * inverse_deviation)
-                                .mul_add(gain[index], bias[index])
+                            ((block[index] - mean) * inverse_deviation).mul_add(gain[index], bias[index])
                         };
                         L::prepare(cpu, normalized, &mut scratch, input);
                     }
@@ -217,10 +184,7 @@ fn moments<C: Cpu>(cpu: C, block: &Block<C>) -> (Lanes<C>, Lanes<C>) {
     }
     let mean = (sums[0] + sums[1] + sums[2] + sums[3]) / DIMENSIONS as f32;
     let mean_square = (squares[0] + squares[1] + squares[2] + squares[3]) / DIMENSIONS as f32;
-    (
-        mean,
-        ((mean_square - mean * mean).max(0.0) + 1e-6).sqrt().recip(),
-    )
+    (mean, ((mean_square - mean * mean).max(0.0) + 1e-6).sqrt().recip())
 }
 
 /// The tanh form that the model was trained with, by ½(1 + tanh y) = 1 / (1 + e⁻²ʸ).

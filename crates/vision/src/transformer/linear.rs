@@ -19,12 +19,7 @@ pub trait Linear: Pod + Send + Sync {
     fn empty_input<C: Cpu>(cpu: C) -> Self::Input<C>;
 
     /// Makes an input of the 768 values of `feature`.
-    fn prepare<C: Cpu>(
-        cpu: C,
-        feature: impl Fn(usize) -> Lanes<C>,
-        scratch: &mut Block<C>,
-        input: &mut Self::Input<C>,
-    );
+    fn prepare<C: Cpu>(cpu: C, feature: impl Fn(usize) -> Lanes<C>, scratch: &mut Block<C>, input: &mut Self::Input<C>);
 
     /// Outputs `row..row + R` for `B` blocks. Each `pass` over the same rows has its number.
     fn tile<C: Cpu, const R: usize, const B: usize>(
@@ -46,13 +41,7 @@ pub trait Linear: Pod + Send + Sync {
     }
 }
 
-fn multiply<C: Cpu, L: Linear>(
-    linear: &L,
-    cpu: C,
-    inputs: &[L::Input<C>],
-    outputs: &mut [Block<C>],
-    add: bool,
-) {
+fn multiply<C: Cpu, L: Linear>(linear: &L, cpu: C, inputs: &[L::Input<C>], outputs: &mut [Block<C>], add: bool) {
     share_out(
         cpu,
         inputs,
@@ -96,11 +85,7 @@ fn store<C: Cpu, const R: usize, const B: usize>(
 ) {
     for (b, block) in outputs[..B].iter_mut().enumerate() {
         for (r, output) in block[row..row + R].iter_mut().enumerate() {
-            *output = if add {
-                *output + tile[r][b]
-            } else {
-                tile[r][b]
-            };
+            *output = if add { *output + tile[r][b] } else { tile[r][b] };
         }
     }
 }
@@ -108,10 +93,7 @@ fn store<C: Cpu, const R: usize, const B: usize>(
 /// Weights come from main memory, so each pass over some rows prefetches a third as much of those to come.
 #[inline(always)]
 pub fn upcoming<Rows>(rows: &Rows, pass: usize) -> *const u8 {
-    std::ptr::from_ref(rows)
-        .wrapping_add(1)
-        .cast::<u8>()
-        .wrapping_add(pass * size_of::<Rows>() / 3)
+    std::ptr::from_ref(rows).wrapping_add(1).cast::<u8>().wrapping_add(pass * size_of::<Rows>() / 3)
 }
 
 /// The weights as published.
@@ -136,12 +118,7 @@ impl Linear for FloatLinear {
     }
 
     #[inline(always)]
-    fn prepare<C: Cpu>(
-        _: C,
-        feature: impl Fn(usize) -> Lanes<C>,
-        _: &mut Block<C>,
-        input: &mut Block<C>,
-    ) {
+    fn prepare<C: Cpu>(_: C, feature: impl Fn(usize) -> Lanes<C>, _: &mut Block<C>, input: &mut Block<C>) {
         for (index, lanes) in input.iter_mut().enumerate() {
             *lanes = feature(index);
         }
@@ -162,9 +139,7 @@ impl Linear for FloatLinear {
             *sums = [Lanes::splat(cpu, bias); B];
         }
         for step in 0..DIMENSIONS / 4 {
-            cpu.isa()
-                .f32()
-                .prefetch(next.wrapping_add(step * R * 4 / 3));
+            cpu.isa().f32().prefetch(next.wrapping_add(step * R * 4 / 3));
             for feature in 4 * step..4 * step + 4 {
                 add_outer(&mut tile, |r| rows[r][feature], |b| inputs[b][feature]);
             }

@@ -47,9 +47,7 @@ pub fn share_out<C: Cpu, From: Sync, To: Send>(
     work: impl Fn(usize, &[From], &mut [To]) + Sync,
 ) {
     let share = from.len().div_ceil(rayon::current_num_threads());
-    let shares = from
-        .par_chunks(share)
-        .zip(to[..from.len()].par_chunks_mut(share));
+    let shares = from.par_chunks(share).zip(to[..from.len()].par_chunks_mut(share));
     shares.enumerate().for_each(|(index, (from, to))| {
         cpu.vectorized(
             #[inline(always)]

@@ -19,10 +19,7 @@ impl<T: Pod> Large<T> {
         let memory = MmapMut::map_anon(size_of::<T>()).map_err(Error::Memory)?;
         #[cfg(target_os = "linux")]
         let _ = memory.advise(memmap2::Advice::HugePage);
-        Ok(Self {
-            memory,
-            content: PhantomData,
-        })
+        Ok(Self { memory, content: PhantomData })
     }
 
     pub fn bytes_mut(&mut self) -> &mut [u8] {

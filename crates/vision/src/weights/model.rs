@@ -59,19 +59,14 @@ impl Location {
     }
 
     pub fn read(&self, offset: u64, into: &mut [u8]) -> Result<(), Error> {
-        self.open(offset)
-            .and_then(|mut file| file.read_exact(into))
-            .map_err(Error::reading(&self.path))
+        self.open(offset).and_then(|mut file| file.read_exact(into)).map_err(Error::reading(&self.path))
     }
 
     /// Whether the bytes here have the part's checksum.
     pub fn holds(&self, part: &Part) -> Result<bool, Error> {
         let hash = || {
-            let (mut file, mut buffer, mut digest) = (
-                self.open(0)?.take(part.len()),
-                vec![0; 1 << 18],
-                Context::new(&SHA256),
-            );
+            let (mut file, mut buffer, mut digest) =
+                (self.open(0)?.take(part.len()), vec![0; 1 << 18], Context::new(&SHA256));
             loop {
                 match file.read(&mut buffer)? {
                     0 => return Ok(digest.finish()),

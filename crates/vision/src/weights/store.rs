@@ -17,11 +17,7 @@ pub enum Event<'a> {
     /// Another process is downloading this model.
     Waiting(&'a Model),
     /// This many bytes of one part of a model have arrived.
-    Downloading {
-        model: &'a Model,
-        done: u64,
-        total: u64,
-    },
+    Downloading { model: &'a Model, done: u64, total: u64 },
     /// This many new texts have their vectors.
     EncodingTexts { done: u64, total: u64 },
     /// A result could not be cached. Work goes on, but the next run must repeat it.
@@ -61,8 +57,8 @@ impl Store {
         // Hugging Face uses ~/.cache on every platform.
         let user_cache = path("XDG_CACHE_HOME").or_else(|| Some(dirs::home_dir()?.join(".cache")));
         let hub_home = path("HF_HOME").or_else(|| Some(user_cache?.join("huggingface")));
-        let offline = text("HF_HUB_OFFLINE")
-            .is_some_and(|value| ["1", "on", "yes", "true"].contains(&&*value.to_lowercase()));
+        let offline =
+            text("HF_HUB_OFFLINE").is_some_and(|value| ["1", "on", "yes", "true"].contains(&&*value.to_lowercase()));
         Ok(Self {
             folder: path("TAGWRIGHT_MODELS"),
             cache: path("TAGWRIGHT_CACHE")
@@ -76,30 +72,17 @@ impl Store {
 
     /// Makes sure that all of a model is on this machine, intact.
     pub fn fetch(&self, model: &Model) -> Result<(), Error> {
-        model
-            .parts
-            .iter()
-            .try_for_each(|part| self.locate(model, part).map(drop))
+        model.parts.iter().try_for_each(|part| self.locate(model, part).map(drop))
     }
 
     /// Where a model is, without checking or fetching it.
     pub fn status(&self, model: &Model) -> Status {
-        let present = |part| {
-            self.locations(model, part)
-                .into_iter()
-                .find(|location| location.path.is_file())
-        };
+        let present = |part| self.locations(model, part).into_iter().find(|location| location.path.is_file());
         let locations: Option<Vec<_>> = model.parts.iter().map(present).collect();
-        let files = fs::read_dir(self.home(model))
-            .into_iter()
-            .flatten()
-            .flatten();
+        let files = fs::read_dir(self.home(model)).into_iter().flatten().flatten();
         Status {
             source: locations.and_then(|locations| Some(locations.last()?.path.parent()?.into())),
-            cached_bytes: files
-                .filter_map(|file| file.metadata().ok())
-                .map(|metadata| metadata.len())
-                .sum(),
+            cached_bytes: files.filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum(),
         }
     }
 
@@ -125,45 +108,21 @@ impl Store {
             return Ok(location);
         }
         let url = |hub: &str| {
-            format!(
-                "{}/{}/resolve/{}/{}",
-                hub.trim_end_matches('/'),
-                model.repository,
-                model.revision,
-                part.file
-            )
+            format!("{}/{}/resolve/{}/{}", hub.trim_end_matches('/'), model.repository, model.revision, part.file)
         };
         if let Some(folder) = &self.folder {
-            return Err(Error::WrongFile {
-                path: folder.join(part.file),
-                url: url(HUB),
-            });
+            return Err(Error::WrongFile { path: folder.join(part.file), url: url(HUB) });
         }
-        let url = url(self.endpoint.as_ref().ok_or(Error::Offline {
-            model: model.name,
-            file: part.file,
-        })?);
+        let url = url(self.endpoint.as_ref().ok_or(Error::Offline { model: model.name, file: part.file })?);
         let _lock = self.lock(model)?;
         if let Some(location) = self.find(model, part)? {
             return Ok(location);
         }
 
         // The part gets its real name only once it is whole and checked.
-        let whole = Location {
-            path: self.home(model).join(part.name),
-            start: 0,
-        };
-        let partial = Location {
-            path: whole.path.with_added_extension("partial"),
-            start: 0,
-        };
-        let report = |done| {
-            (self.listener)(Event::Downloading {
-                model,
-                done,
-                total: part.len(),
-            })
-        };
+        let whole = Location { path: self.home(model).join(part.name), start: 0 };
+        let partial = Location { path: whole.path.with_added_extension("partial"), start: 0 };
+        let report = |done| (self.listener)(Event::Downloading { model, done, total: part.len() });
         download(&url, &part.range, &partial.path, report)?;
         if !partial.holds(part)? {
             fs::remove_file(&partial.path).map_err(Error::writing(&partial.path))?;
@@ -202,47 +161,26 @@ impl Store {
         let write = || {
             fs::create_dir_all(self.home(model))?;
             // Made as any other file is, so that a cache can be shared between users.
-            let mut file = tempfile::Builder::new()
-                .make_in(self.home(model), |path| File::create_new(path))?;
+            let mut file = tempfile::Builder::new().make_in(self.home(model), |path| File::create_new(path))?;
             file.as_file_mut().write_all(bytes)?;
-            file.as_file_mut()
-                .write_all(&crc32fast::hash(bytes).to_le_bytes())?;
-            file.persist(&path)
-                .map(drop)
-                .map_err(|failure| failure.error)
+            file.as_file_mut().write_all(&crc32fast::hash(bytes).to_le_bytes())?;
+            file.persist(&path).map(drop).map_err(|failure| failure.error)
         };
         write().map_err(Error::writing(&path))
     }
 
     fn home(&self, model: &Model) -> PathBuf {
-        self.cache
-            .join(format!("{}-{}", model.name, &model.revision[..8]))
+        self.cache.join(format!("{}-{}", model.name, &model.revision[..8]))
     }
 
     fn locations(&self, model: &Model, part: &Part) -> Vec<Location> {
-        let in_whole_file = |folder: &Path| Location {
-            path: folder.join(part.file),
-            start: part.range.start,
-        };
+        let in_whole_file = |folder: &Path| Location { path: folder.join(part.file), start: part.range.start };
         if let Some(folder) = &self.folder {
             return vec![in_whole_file(folder)];
         }
-        let snapshot = format!(
-            "models--{}/snapshots/{}",
-            model.repository.replace('/', "--"),
-            model.revision
-        );
-        let ours = Location {
-            path: self.home(model).join(part.name),
-            start: 0,
-        };
-        std::iter::once(ours)
-            .chain(
-                self.hub_cache
-                    .iter()
-                    .map(|hub| in_whole_file(&hub.join(&snapshot))),
-            )
-            .collect()
+        let snapshot = format!("models--{}/snapshots/{}", model.repository.replace('/', "--"), model.revision);
+        let ours = Location { path: self.home(model).join(part.name), start: 0 };
+        std::iter::once(ours).chain(self.hub_cache.iter().map(|hub| in_whole_file(&hub.join(&snapshot)))).collect()
     }
 
     /// The first intact copy. A file is hashed once, and again whenever its size or date changes.
@@ -271,10 +209,7 @@ impl Store {
 
     /// Holds off other processes until the file is dropped.
     fn lock(&self, model: &Model) -> Result<File, Error> {
-        let (home, path) = (
-            self.home(model),
-            self.home(model).with_added_extension("lock"),
-        );
+        let (home, path) = (self.home(model), self.home(model).with_added_extension("lock"));
         let take = || {
             let file = fs::create_dir_all(&self.cache).and_then(|()| File::create(&path))?;
             match file.try_lock() {
@@ -294,12 +229,5 @@ const HUB: &str = "https://huggingface.co";
 
 fn stamp(path: &Path) -> Option<Vec<u8>> {
     let metadata = fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
-    Some(
-        format!(
-            "{path:?} {} {:?}",
-            metadata.len(),
-            metadata.modified().ok()?
-        )
-        .into_bytes(),
-    )
+    Some(format!("{path:?} {} {:?}", metadata.len(), metadata.modified().ok()?).into_bytes())
 }

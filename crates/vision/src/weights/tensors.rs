@@ -17,13 +17,8 @@ pub struct Tensors {
 impl Tensors {
     pub fn open(store: &Store, model: &Model, header: &Part, data: &Part) -> Result<Self, Error> {
         // The header is its own length in eight bytes, then JSON.
-        let index =
-            serde_json::from_slice(&store.read(model, header)?[8..]).map_err(Error::malformed)?;
-        Ok(Self {
-            index,
-            data: store.locate(model, data)?,
-            first_offset: data.range.start - header.range.end,
-        })
+        let index = serde_json::from_slice(&store.read(model, header)?[8..]).map_err(Error::malformed)?;
+        Ok(Self { index, data: store.locate(model, data)?, first_offset: data.range.start - header.range.end })
     }
 
     /// Fills `rows` from the tensor's `first` number on, with `stride` numbers from each row's start to the next's.
@@ -50,12 +45,7 @@ impl Tensors {
         let missing = || Error::Malformed(format!("{name} is missing or too short"));
         let (start, end) = self.index.info(name).ok_or_else(missing)?.data_offsets;
         let start = start + size_of::<f32>() * first;
-        let offset = (start as u64)
-            .checked_sub(self.first_offset)
-            .filter(|_| start + size_of_val(numbers) <= end);
-        self.data.read(
-            offset.ok_or_else(missing)?,
-            bytemuck::cast_slice_mut(numbers),
-        )
+        let offset = (start as u64).checked_sub(self.first_offset).filter(|_| start + size_of_val(numbers) <= end);
+        self.data.read(offset.ok_or_else(missing)?, bytemuck::cast_slice_mut(numbers))
     }
 }

@@ -1,8 +1,6 @@
 //! An AVIF's tiles.
 
-use re_rav1d::dav1d::{
-    self, Decoder, InloopFilterType, PixelLayout, PlanarImageComponent, pixel::YUVRange,
-};
+use re_rav1d::dav1d::{self, Decoder, InloopFilterType, PixelLayout, PlanarImageComponent, pixel::YUVRange};
 
 use super::tile::{Plane, Settings, Signal, Tile, narrowed};
 use crate::{
@@ -14,8 +12,8 @@ pub(super) fn decode(data: Vec<u8>, settings: Settings) -> Result<Tile, Error> {
     if data.is_empty() {
         return Err(Error::NoPixels);
     }
-    let picture = first_picture(data, settings)
-        .map_err(|_| Error::damaged(Format::Avif, "its picture data is invalid"))?;
+    let picture =
+        first_picture(data, settings).map_err(|_| Error::damaged(Format::Avif, "its picture data is invalid"))?;
     let chroma = match picture.pixel_layout() {
         PixelLayout::I400 => None,
         PixelLayout::I420 => Some(Size::new(2u8, 2u8)),
@@ -24,10 +22,7 @@ pub(super) fn decode(data: Vec<u8>, settings: Settings) -> Result<Tile, Error> {
     };
     let mut planes = vec![plane(&picture, PlanarImageComponent::Y, Size::PIXEL)];
     if let Some(cell) = chroma {
-        planes.extend(
-            [PlanarImageComponent::U, PlanarImageComponent::V]
-                .map(|part| plane(&picture, part, cell)),
-        );
+        planes.extend([PlanarImageComponent::U, PlanarImageComponent::V].map(|part| plane(&picture, part, cell)));
     }
     Ok(Tile {
         size: Size::new(picture.width(), picture.height()),
@@ -67,9 +62,5 @@ fn plane(picture: &dav1d::Picture, component: PlanarImageComponent, cell: Size) 
             (narrowed(wide, depth as u8), stride / 2)
         }
     };
-    Plane {
-        cell,
-        stride,
-        samples,
-    }
+    Plane { cell, stride, samples }
 }

@@ -15,8 +15,8 @@ use crate::{
 const UNSPECIFIED: u8 = 2;
 
 pub(super) fn decode(configuration: &[u8], data: &[u8], settings: Settings) -> Result<Tile, Error> {
-    let stream = byte_stream(configuration, data)
-        .map_err(|_| Error::damaged(Format::Heif, "a tile's lengths are wrong"))?;
+    let stream =
+        byte_stream(configuration, data).map_err(|_| Error::damaged(Format::Heif, "a tile's lengths are wrong"))?;
     let options = DecodeOptions {
         skip_loop_filters: settings.skips_filters,
         verify_hash: false,
@@ -32,28 +32,16 @@ pub(super) fn decode(configuration: &[u8], data: &[u8], settings: Settings) -> R
         2 => &[(1, 1), (2, 1), (2, 1)],
         _ => &[(1, 1); 3],
     };
-    let planes =
-        cells
-            .iter()
-            .zip(frame.planes)
-            .enumerate()
-            .map(|(index, (&(across, down), samples))| Plane {
-                cell: Size::new(across, down),
-                stride: frame.widths[index] as usize,
-                samples: narrowed(samples.iter().copied(), frame.bit_depth[index.min(1)]),
-            });
-    let ycbcr = YCbCr {
-        matrix: frame.matrix_coeffs,
-        is_full_range: frame.full_range,
-    };
+    let planes = cells.iter().zip(frame.planes).enumerate().map(|(index, (&(across, down), samples))| Plane {
+        cell: Size::new(across, down),
+        stride: frame.widths[index] as usize,
+        samples: narrowed(samples.iter().copied(), frame.bit_depth[index.min(1)]),
+    });
+    let ycbcr = YCbCr { matrix: frame.matrix_coeffs, is_full_range: frame.full_range };
     Ok(Tile {
         size: Size::new(frame.widths[0], frame.heights[0]),
         planes: planes.collect(),
-        signal: Signal {
-            primaries: UNSPECIFIED,
-            transfer: UNSPECIFIED,
-            ycbcr,
-        },
+        signal: Signal { primaries: UNSPECIFIED, transfer: UNSPECIFIED, ycbcr },
     })
 }
 

@@ -14,10 +14,7 @@ use crate::{
 
 /// Room for any colour profile.
 const MAX_PROPERTY_BYTES: u64 = 16 << 20;
-const ALPHA_KINDS: [&[u8]; 2] = [
-    b"urn:mpeg:hevc:2015:auxid:1\0",
-    b"urn:mpeg:mpegB:cicp:systems:auxiliary:alpha\0",
-];
+const ALPHA_KINDS: [&[u8]; 2] = [b"urn:mpeg:hevc:2015:auxid:1\0", b"urn:mpeg:mpegB:cicp:systems:auxiliary:alpha\0"];
 
 /// The part of a picture that is shown.
 pub(super) struct Crop {
@@ -42,15 +39,9 @@ pub(super) struct File<'a> {
 impl<'a> File<'a> {
     pub fn new(input: &'a mut dyn Input, container: &'a Container) -> Result<Self, Error> {
         let format = container.format;
-        let items = container
-            .items
-            .as_ref()
-            .ok_or_else(|| Error::damaged(format, "its table of pictures is missing"))?;
-        Ok(Self {
-            input,
-            items,
-            format,
-        })
+        let items =
+            container.items.as_ref().ok_or_else(|| Error::damaged(format, "its table of pictures is missing"))?;
+        Ok(Self { input, items, format })
     }
 
     pub fn damaged(&self, cause: &str) -> Error {
@@ -65,10 +56,7 @@ impl<'a> File<'a> {
     pub fn alpha(&mut self) -> Result<Option<&'a Item>, Error> {
         for item in self.serving(b"auxl") {
             let kind = self.property(item, b"auxC")?;
-            if ALPHA_KINDS
-                .iter()
-                .any(|alpha| kind.get(4..).is_some_and(|kind| kind.starts_with(alpha)))
-            {
+            if ALPHA_KINDS.iter().any(|alpha| kind.get(4..).is_some_and(|kind| kind.starts_with(alpha))) {
                 return Ok(Some(item));
             }
         }
@@ -82,16 +70,12 @@ impl<'a> File<'a> {
             let size = self.crop(item).ok()?.size;
             (serves(size) && self.turns(item)? == turns).then_some((size.area(), item))
         });
-        candidates
-            .min_by_key(|&(area, _)| area)
-            .map(|(_, item)| item)
+        candidates.min_by_key(|&(area, _)| area).map(|(_, item)| item)
     }
 
     pub fn crop(&mut self, item: &Item) -> Result<Crop, Error> {
         let whole = self.size(item)?;
-        let fractions: Vec<_> = words(&self.property(item, b"clap")?)
-            .map(|word| f64::from(word as i32))
-            .collect();
+        let fractions: Vec<_> = words(&self.property(item, b"clap")?).map(|word| f64::from(word as i32)).collect();
         // The size and the centre's offset, along one axis.
         let span = |axis: usize, whole: usize| {
             let fraction = |at: usize| Some(fractions.get(2 * at)? / fractions.get(2 * at + 1)?);
@@ -100,47 +84,28 @@ impl<'a> File<'a> {
             Some((((spare as f64 / 2.0 + offset) as usize).min(spare), len))
         };
         let everything = ((0, whole.width), (0, whole.height));
-        let ((left, width), (top, height)) = span(0, whole.width)
-            .zip(span(1, whole.height))
-            .unwrap_or(everything);
-        Ok(Crop {
-            left,
-            top,
-            size: Size { width, height },
-        })
+        let ((left, width), (top, height)) = span(0, whole.width).zip(span(1, whole.height)).unwrap_or(everything);
+        Ok(Crop { left, top, size: Size { width, height } })
     }
 
     /// A picture that is coded in one piece is a grid of one.
     pub fn grid(&mut self, item: &'a Item) -> Result<Grid<'a>, Error> {
         let size = self.size(item)?;
-        let mut tiles = item
-            .targets(b"dimg")
-            .map(|id| self.item(id))
-            .collect::<Result<Vec<_>, _>>()?;
+        let mut tiles = item.targets(b"dimg").map(|id| self.item(id)).collect::<Result<Vec<_>, _>>()?;
         if !matches!(&item.kind, b"grid" | b"iden") {
             tiles = vec![item];
         }
         let columns = match &item.kind {
-            b"grid" => self
-                .read(&item.extents)?
-                .get(3)
-                .map_or(1, |&more| usize::from(more) + 1),
+            b"grid" => self.read(&item.extents)?.get(3).map_or(1, |&more| usize::from(more) + 1),
             _ => 1,
         };
         let tile = self.size(tiles.first().ok_or(Error::NoPixels)?)?;
-        let have = Size {
-            width: columns,
-            height: tiles.len() / columns,
-        };
+        let have = Size { width: columns, height: tiles.len() / columns };
         if !have.covers(size.cells(tile)) {
             return Err(self.damaged("its tiles do not cover the picture"));
         }
         tiles.truncate(columns * size.cells(tile).height);
-        Ok(Grid {
-            tiles,
-            columns,
-            tile,
-        })
+        Ok(Grid { tiles, columns, tile })
     }
 
     /// Decodes a tile, for which memory has been reserved.
@@ -149,10 +114,7 @@ impl<'a> File<'a> {
         match &tile.kind {
             b"hvc1" => hevc::decode(&self.property(tile, b"hvcC")?, &data, settings),
             b"av01" => av1::decode(data, settings),
-            other => Err(Error::unsupported(
-                self.format,
-                format_args!("a picture of type {}", other.escape_ascii()),
-            )),
+            other => Err(Error::unsupported(self.format, format_args!("a picture of type {}", other.escape_ascii()))),
         }
     }
 
@@ -163,56 +125,29 @@ impl<'a> File<'a> {
         for (_, body) in properties.filter(|(kind, _)| kind == b"colr") {
             match self.read(slice::from_ref(body))?.split_first_chunk() {
                 Some((b"nclx", &[_, primaries, _, transfer, _, matrix, range, ..])) => {
-                    let ycbcr = YCbCr {
-                        matrix,
-                        is_full_range: range >> 7 == 1,
-                    };
-                    coded = coded.or(Some(Signal {
-                        primaries,
-                        transfer,
-                        ycbcr,
-                    }));
+                    let ycbcr = YCbCr { matrix, is_full_range: range >> 7 == 1 };
+                    coded = coded.or(Some(Signal { primaries, transfer, ycbcr }));
                 }
-                Some((b"prof" | b"rICC", icc)) => {
-                    profile = profile.or_else(|| Some(Colour::Icc(icc.to_vec())))
-                }
+                Some((b"prof" | b"rICC", icc)) => profile = profile.or_else(|| Some(Colour::Icc(icc.to_vec()))),
                 _ => {}
             }
         }
-        let Signal {
-            primaries,
-            transfer,
-            ycbcr,
-        } = coded.unwrap_or(signal);
-        Ok((
-            ycbcr,
-            profile.unwrap_or(Colour::Coded {
-                primaries,
-                transfer,
-            }),
-        ))
+        let Signal { primaries, transfer, ycbcr } = coded.unwrap_or(signal);
+        Ok((ycbcr, profile.unwrap_or(Colour::Coded { primaries, transfer })))
     }
 
     fn item(&self, id: u32) -> Result<&'a Item, Error> {
-        self.items
-            .by_id
-            .get(&id)
-            .ok_or_else(|| self.damaged("a picture is missing"))
+        self.items.by_id.get(&id).ok_or_else(|| self.damaged("a picture is missing"))
     }
 
     /// The items with this `kind` of reference to the primary picture.
     fn serving(&self, kind: &'static [u8; 4]) -> impl Iterator<Item = &'a Item> + use<'a> {
         let primary = self.items.primary;
-        self.items
-            .by_id
-            .values()
-            .filter(move |item| item.targets(kind).any(|id| id == primary))
+        self.items.by_id.values().filter(move |item| item.targets(kind).any(|id| id == primary))
     }
 
     fn size(&mut self, item: &Item) -> Result<Size, Error> {
-        let [_version, width, height] =
-            words(&self.property(item, b"ispe")?).collect::<Vec<_>>()[..]
-        else {
+        let [_version, width, height] = words(&self.property(item, b"ispe")?).collect::<Vec<_>>()[..] else {
             return Err(self.damaged("a picture has no size"));
         };
         let size = Size::new(width, height);

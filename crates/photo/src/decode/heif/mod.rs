@@ -27,34 +27,22 @@ pub(super) fn orientation(container: &Container) -> Orientation {
     let from_exif = || {
         let (items, size) = (container.items.as_ref()?, container.size?);
         let primary = items.by_id.get(&items.primary)?;
-        let is_stated = primary
-            .property(b"irot")
-            .or(primary.property(b"imir"))
-            .is_some();
+        let is_stated = primary.property(b"irot").or(primary.property(b"imir")).is_some();
         let number = |tag| container.exif.number(tag).map(|number| number as u32);
-        let described = (
-            number(tag::PIXEL_X_DIMENSION)?,
-            number(tag::PIXEL_Y_DIMENSION)?,
-        );
+        let described = (number(tag::PIXEL_X_DIMENSION)?, number(tag::PIXEL_Y_DIMENSION)?);
         let turn = Orientation::from_exif(number(tag::ORIENTATION)?.into());
-        (!is_stated && described == (size.width, size.height) && turn.upright(size) != size)
-            .then_some(turn)
+        (!is_stated && described == (size.width, size.height) && turn.upright(size) != size).then_some(turn)
     };
     from_exif().unwrap_or(container.orientation)
 }
 
-pub(super) fn decode(
-    input: &mut dyn Input,
-    container: &Container,
-    target: &Target,
-) -> Result<Picture, Error> {
+pub(super) fn decode(input: &mut dyn Input, container: &Container, target: &Target) -> Result<Picture, Error> {
     let mut file = File::new(input, container)?;
     let primary = file.primary()?;
     let size = file.crop(primary)?.size;
     let alpha = file.alpha()?;
     if alpha.is_none()
-        && let Some(thumbnail) =
-            file.thumbnail(|small| small.has_shape_of(size) && target.accepts(small, size))
+        && let Some(thumbnail) = file.thumbnail(|small| small.has_shape_of(size) && target.accepts(small, size))
         && let Ok(picture) = opaque(&mut file, thumbnail, target.size_for(size), target)
     {
         return Ok(picture);
@@ -63,26 +51,16 @@ pub(super) fn decode(
     if let Some(alpha) = alpha {
         let alpha = opaque(&mut file, alpha, picture.raster.size, target)?.raster;
         let is_premultiplied = primary.targets(b"prem").next().is_some();
-        let pixels = picture
-            .raster
-            .samples
-            .chunks_exact_mut(picture.raster.layout.channels());
+        let pixels = picture.raster.samples.chunks_exact_mut(picture.raster.layout.channels());
         for (pixel, &alpha) in pixels.zip(alpha.samples.iter().step_by(alpha.layout.channels())) {
-            pixel
-                .iter_mut()
-                .for_each(|sample| *sample = grounded(*sample, alpha, is_premultiplied));
+            pixel.iter_mut().for_each(|sample| *sample = grounded(*sample, alpha, is_premultiplied));
         }
     }
     Ok(picture)
 }
 
 /// Decodes one picture of the file, a row of tiles at a time, and resizes each plane on its own.
-fn opaque<'a>(
-    file: &mut File<'a>,
-    item: &'a Item,
-    wanted: Size,
-    target: &Target,
-) -> Result<Picture, Error> {
+fn opaque<'a>(file: &mut File<'a>, item: &'a Item, wanted: Size, target: &Target) -> Result<Picture, Error> {
     let (crop, grid) = (file.crop(item)?, file.grid(item)?);
     let _memory = target.reserve(crop.size, memory(&grid))?;
     let settings = Settings {
@@ -93,13 +71,9 @@ fn opaque<'a>(
     let mut resizers = Vec::new();
     let mut first: Option<(Vec<Size>, Signal)> = None;
     for (row, tiles) in grid.tiles.chunks(grid.columns).enumerate() {
-        let tiles = tiles
-            .iter()
-            .map(|tile| file.decode(tile, settings))
-            .collect::<Result<Vec<_>, _>>()?;
+        let tiles = tiles.iter().map(|tile| file.decode(tile, settings)).collect::<Result<Vec<_>, _>>()?;
         let (cells, _) = first.get_or_insert_with(|| (tiles[0].cells().collect(), tiles[0].signal));
-        let fits =
-            |tile: &Tile| tile.size.covers(grid.tile) && tile.cells().eq(cells.iter().copied());
+        let fits = |tile: &Tile| tile.size.covers(grid.tile) && tile.cells().eq(cells.iter().copied());
         if !tiles.iter().all(fits) {
             return Err(file.damaged("a tile is not as its header says"));
         }
@@ -111,9 +85,7 @@ fn opaque<'a>(
             let (tile, kept) = (grid.tile.cells(cell), crop.size.cells(cell));
             let (left, top) = (crop.left / cell.width, crop.top / cell.height);
             let mut line = Vec::new();
-            for y in (0..tile.height)
-                .filter(|y| (top..top + kept.height).contains(&(row * tile.height + y)))
-            {
+            for y in (0..tile.height).filter(|y| (top..top + kept.height).contains(&(row * tile.height + y))) {
                 line.clear();
                 for part in &tiles {
                     line.extend_from_slice(&part.planes[plane].row(y)[..tile.width]);
@@ -125,31 +97,15 @@ fn opaque<'a>(
     let (_, signal) = first.ok_or(Error::NoPixels)?;
     let (ycbcr, colour) = file.colours(&[item, grid.tiles[0]], signal)?;
     let planes: Vec<_> = resizers.into_iter().map(Resizer::finish).collect();
-    let mut raster = Raster::from_planes(
-        &planes,
-        if planes.len() == 1 {
-            Layout::Grey
-        } else {
-            Layout::Rgb
-        },
-    );
+    let mut raster = Raster::from_planes(&planes, if planes.len() == 1 { Layout::Grey } else { Layout::Rgb });
     ycbcr.to_rgb(&mut raster);
     Ok(Picture { raster, colour })
 }
 
 fn memory(grid: &Grid) -> u64 {
     // A codec's three 16-bit planes and our narrowed ones; HEVC's filters work on a copy.
-    let decoding = if &grid.tiles[0].kind == b"av01" {
-        10
-    } else {
-        15
-    };
+    let decoding = if &grid.tiles[0].kind == b"av01" { 10 } else { 15 };
     let per_pixel = decoding + 3 * (grid.columns as u64 - 1);
-    let coded = grid
-        .tiles
-        .iter()
-        .map(|tile| total_len(&tile.extents))
-        .max()
-        .unwrap_or(0);
+    let coded = grid.tiles.iter().map(|tile| total_len(&tile.extents)).max().unwrap_or(0);
     (grid.tile.area() * per_pixel).saturating_add(coded.saturating_mul(3))
 }

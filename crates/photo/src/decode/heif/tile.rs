@@ -48,7 +48,5 @@ impl Plane {
 pub(super) fn narrowed(samples: impl Iterator<Item = u16>, depth: u8) -> Vec<u8> {
     let spare = depth.clamp(8, 16) - 8;
     let half = (1 << spare) >> 1;
-    samples
-        .map(|sample| (sample.saturating_add(half) >> spare).min(255) as u8)
-        .collect()
+    samples.map(|sample| (sample.saturating_add(half) >> spare).min(255) as u8).collect()
 }

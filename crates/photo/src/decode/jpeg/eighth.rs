@@ -54,10 +54,7 @@ impl Eighth {
     ///
     /// `None` for what is left to a general decoder: arithmetic coding, implied tables, odd sampling, bad headers.
     pub fn read(mut bytes: &[u8], size: Size) -> Option<Self> {
-        let mut eighth = Self {
-            size,
-            ..Self::default()
-        };
+        let mut eighth = Self { size, ..Self::default() };
         let mut scans = 0;
         while let Some(marker) = next_marker(&mut bytes) {
             match marker {
@@ -77,9 +74,7 @@ impl Eighth {
                 }
                 markers::HUFFMAN_TABLES => eighth.read_tables(body)?,
                 markers::QUANTISERS => eighth.read_quantisers(body)?,
-                markers::RESTART_INTERVAL => {
-                    eighth.restart_interval = u16::from_be_bytes(*body.first_chunk()?).into()
-                }
+                markers::RESTART_INTERVAL => eighth.restart_interval = u16::from_be_bytes(*body.first_chunk()?).into(),
                 markers::START_OF_SCAN => {
                     eighth.read_scan(body, &mut bytes)?;
                     scans += 1;
@@ -104,14 +99,9 @@ impl Eighth {
     pub fn resized(&self, wanted: Size) -> Vec<Raster> {
         let plane = |component: &Component| {
             let (blocks, step) = (self.size.cells(component.block), component.step);
-            let level = |term: &i16| {
-                (term.wrapping_mul(step).saturating_add(128 * 8 + 4) >> 3).clamp(0, 255) as u8
-            };
+            let level = |term: &i16| (term.wrapping_mul(step).saturating_add(128 * 8 + 4) >> 3).clamp(0, 255) as u8;
             let mut resizer = Resizer::subsampled(self.size, component.block, Layout::Grey, wanted);
-            for row in self.terms[component.start..]
-                .chunks(component.stride)
-                .take(blocks.height)
-            {
+            for row in self.terms[component.start..].chunks(component.stride).take(blocks.height) {
                 resizer.push(&row[..blocks.width].iter().map(level).collect::<Vec<_>>());
             }
             resizer.finish()
@@ -120,10 +110,7 @@ impl Eighth {
     }
 
     fn present(&self) -> f64 {
-        self.components
-            .iter()
-            .map(|component| component.present)
-            .fold(1.0, f64::min)
+        self.components.iter().map(|component| component.present).fold(1.0, f64::min)
     }
 
     fn read_frame(&mut self, body: &[u8], is_progressive: bool) -> Option<()> {
@@ -140,8 +127,7 @@ impl Eighth {
             width: 8 * entries.iter().map(|entry| sampling(entry).width).max()?,
             height: 8 * entries.iter().map(|entry| sampling(entry).height).max()?,
         };
-        let divides =
-            |factor, side: usize| (1..=4).contains(&factor) && (side / 8).is_multiple_of(factor);
+        let divides = |factor, side: usize| (1..=4).contains(&factor) && (side / 8).is_multiple_of(factor);
         let mut terms = 0;
         for entry in entries {
             let sampling = sampling(entry);
@@ -169,8 +155,7 @@ impl Eighth {
     fn read_tables(&mut self, mut body: &[u8]) -> Option<()> {
         while let Some((&[place, ref counts @ ..], rest)) = body.split_first_chunk::<17>() {
             let bytes;
-            (bytes, body) =
-                rest.split_at_checked(counts.iter().map(|&count| usize::from(count)).sum())?;
+            (bytes, body) = rest.split_at_checked(counts.iter().map(|&count| usize::from(count)).sum())?;
             let slot = match place {
                 0x00..=0x03 => place,
                 0x10..=0x13 => place - 0x10 + 4,
@@ -200,19 +185,12 @@ impl Eighth {
         let has_first_component = *entries.first()? == self.components.first()?.id;
         self.has_detail |= !self.is_progressive || has_first_component && last_term == 63;
         if !self.is_progressive {
-            self.tables[4..]
-                .iter_mut()
-                .flatten()
-                .for_each(|table| table.fill_strides());
+            self.tables[4..].iter_mut().flatten().for_each(|table| table.fill_strides());
         } else if first_term > 0 {
             return Some(());
         }
 
-        let mut scan = Scan {
-            blocks: Vec::new(),
-            mcus: self.mcus,
-            restart_interval: self.restart_interval,
-        };
+        let mut scan = Scan { blocks: Vec::new(), mcus: self.mcus, restart_interval: self.restart_interval };
         let mut components = self.components.iter_mut().enumerate();
         for &[id, tables] in entries.as_chunks().0 {
             let (index, component) = components.find(|(_, component)| component.id == id)?;
@@ -222,26 +200,19 @@ impl Eighth {
                 (scan.mcus, sampling) = (self.size.cells(component.block), Size::PIXEL);
             }
             let table = |slot: u8| self.tables.get(usize::from(slot))?.as_deref();
-            let (dc, ac, shift) = (
-                table(tables >> 4),
-                table(4 + (tables & 15)),
-                bit_positions & 15,
-            );
+            let (dc, ac, shift) = (table(tables >> 4), table(4 + (tables & 15)), bit_positions & 15);
             let coding = match (self.is_progressive, bit_positions >> 4) {
                 (false, _) => Coding::Whole { dc: dc?, ac: ac? },
                 (true, 0) => Coding::First { dc: dc?, shift },
                 (true, _) => Coding::Refinement { shift },
             };
-            scan.blocks
-                .extend((0..sampling.area() as usize).map(|at| Block {
-                    coding,
-                    component: index,
-                    start: component.start
-                        + at / sampling.width * component.stride
-                        + at % sampling.width,
-                    across: sampling.width,
-                    down: sampling.height * component.stride,
-                }));
+            scan.blocks.extend((0..sampling.area() as usize).map(|at| Block {
+                coding,
+                component: index,
+                start: component.start + at / sampling.width * component.stride + at % sampling.width,
+                across: sampling.width,
+                down: sampling.height * component.stride,
+            }));
         }
         let share = scan.read(bytes, &mut self.terms);
         for block in &scan.blocks {

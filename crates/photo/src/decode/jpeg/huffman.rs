@@ -16,12 +16,7 @@ pub(super) struct Bits<'a> {
 
 impl<'a> Bits<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        let mut bits = Self {
-            bytes,
-            next: 0,
-            window: 0,
-            available: 0,
-        };
+        let mut bits = Self { bytes, next: 0, window: 0, available: 0 };
         bits.refill();
         bits
     }
@@ -77,9 +72,7 @@ impl<'a> Bits<'a> {
 
 #[cold]
 fn last_word(bytes: &[u8], start: usize) -> u64 {
-    u64::from_be_bytes(std::array::from_fn(|at| {
-        bytes.get(start + at).copied().unwrap_or(0)
-    }))
+    u64::from_be_bytes(std::array::from_fn(|at| bytes.get(start + at).copied().unwrap_or(0)))
 }
 
 /// A code's length, and the byte it stands for: a run of zeros above, the size of the value that follows below.
@@ -100,22 +93,12 @@ struct Stride {
 impl Stride {
     const END: u8 = 128;
     /// For a code that is longer than a table index.
-    const UNKNOWN: Self = Self {
-        bits: 0,
-        advance: u8::MAX,
-    };
+    const UNKNOWN: Self = Self { bits: 0, advance: u8::MAX };
 
     fn over(Symbol { len, byte }: Symbol) -> Self {
         let (run, size) = (byte >> 4, byte & 15);
-        let advance = if size == 0 && run != 15 {
-            Self::END
-        } else {
-            run + 1
-        };
-        Self {
-            bits: len + size,
-            advance,
-        }
+        let advance = if size == 0 && run != 15 { Self::END } else { run + 1 };
+        Self { bits: len + size, advance }
     }
 }
 
@@ -184,16 +167,10 @@ impl Table {
     #[inline(always)]
     fn long(&self, padded: u32) -> Option<Symbol> {
         let longer = &self.lengths[LOOKUP_BITS as usize..];
-        let len =
-            LOOKUP_BITS as usize + 1 + longer.iter().filter(|(end, _)| padded >= *end).count();
+        let len = LOOKUP_BITS as usize + 1 + longer.iter().filter(|(end, _)| padded >= *end).count();
         let (_, offset) = self.lengths.get(len - 1)?;
-        let byte = *self
-            .bytes
-            .get((padded >> (16 - len)).wrapping_add(*offset) as usize)?;
-        Some(Symbol {
-            len: len as u8,
-            byte,
-        })
+        let byte = *self.bytes.get((padded >> (16 - len)).wrapping_add(*offset) as usize)?;
+        Some(Symbol { len: len as u8, byte })
     }
 
     /// Reads the difference between a block's DC term and the one before. `None` at an invalid code.

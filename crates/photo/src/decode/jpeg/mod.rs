@@ -64,9 +64,7 @@ impl Header {
         } else {
             match self.in_full(input, target) {
                 // The block means of a picture this large are still far more than is needed.
-                Err(error @ Error::TooLarge { .. }) => {
-                    self.at_one_eighth(input, target)?.ok_or(error)?
-                }
+                Err(error @ Error::TooLarge { .. }) => self.at_one_eighth(input, target)?.ok_or(error)?,
                 outcome => outcome?,
             }
         };
@@ -109,15 +107,9 @@ impl Header {
     }
 
     /// `None` if the file is of a kind that only a full decode can read.
-    fn at_one_eighth(
-        &self,
-        input: &mut dyn Input,
-        target: &Target,
-    ) -> Result<Option<Raster>, Error> {
+    fn at_one_eighth(&self, input: &mut dyn Input, target: &Target) -> Result<Option<Raster>, Error> {
         let _memory = target.reserve(self.size, self.base_memory())?;
-        let planes = self
-            .means(&self.bytes(input)?)?
-            .map(|means| means.resized(target.size_for(self.size)));
+        let planes = self.means(&self.bytes(input)?)?.map(|means| means.resized(target.size_for(self.size)));
         let Some(planes) = planes.filter(|planes| planes.len() == self.layout().channels()) else {
             return Ok(None);
         };
@@ -126,21 +118,14 @@ impl Header {
             YCbCr::JPEG.to_rgb(&mut raster);
         }
         if self.space == ColorSpace::YCCK {
-            raster
-                .samples
-                .chunks_exact_mut(4)
-                .for_each(|pixel| invert(&mut pixel[..3]));
+            raster.samples.chunks_exact_mut(4).for_each(|pixel| invert(&mut pixel[..3]));
         }
         Ok(Some(raster))
     }
 
     fn in_full(&self, input: &mut dyn Input, target: &Target) -> Result<Raster, Error> {
         // The coefficients, and samples of half their size.
-        let buffered = if self.is_buffered {
-            self.coefficients_len() / 2 * 3
-        } else {
-            0
-        };
+        let buffered = if self.is_buffered { self.coefficients_len() / 2 * 3 } else { 0 };
         let _memory = target.reserve(self.size, self.base_memory() + buffered)?;
         let mut bytes = self.bytes(input)?;
         if !bytes.ends_with(ENDING) {
@@ -167,9 +152,7 @@ impl Header {
         loop {
             let is_mostly_there = session.output_scanline() > self.size.height / 2;
             match session.read_scanlines(&mut band, row_len) {
-                Ok(ScanlineReadStatus::RowsProcessed { rows: rows @ 1.. }) => {
-                    resizer.push(&band[..rows * row_len])
-                }
+                Ok(ScanlineReadStatus::RowsProcessed { rows: rows @ 1.. }) => resizer.push(&band[..rows * row_len]),
                 _ if is_mostly_there => return Ok(resizer.finish()),
                 Ok(_) => return Err(Error::Truncated(Format::Jpeg)),
                 Err(error) => return Err(failure(error)),
@@ -182,17 +165,12 @@ impl Header {
 /// entry's type, count and value in either byte order.
 fn says_adobe_rgb(exif: &[u8]) -> bool {
     let entries = [b"\x02\0\x04\0\0\0R03\0", b"\0\x02\0\0\0\x04R03\0"];
-    entries
-        .iter()
-        .any(|entry| memchr::memmem::find(exif, *entry).is_some())
+    entries.iter().any(|entry| memchr::memmem::find(exif, *entry).is_some())
 }
 
 fn options() -> DecoderOptions {
     let any = u16::MAX.into();
-    DecoderOptions::new_fast()
-        .set_strict_mode(false)
-        .set_max_width(any)
-        .set_max_height(any)
+    DecoderOptions::new_fast().set_strict_mode(false).set_max_width(any).set_max_height(any)
 }
 
 fn invert(samples: &mut [u8]) {
@@ -202,9 +180,7 @@ fn invert(samples: &mut [u8]) {
 fn failure(error: DecodeErrors) -> Error {
     match error {
         error if error.is_recoverable_eof() => Error::Truncated(Format::Jpeg),
-        DecodeErrors::Unsupported(scheme) => {
-            Error::unsupported(Format::Jpeg, format_args!("{scheme:?}"))
-        }
+        DecodeErrors::Unsupported(scheme) => Error::unsupported(Format::Jpeg, format_args!("{scheme:?}")),
         error => Error::damaged(Format::Jpeg, error),
     }
 }

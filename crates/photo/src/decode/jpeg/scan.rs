@@ -68,22 +68,14 @@ impl Scan<'_> {
         for read in 0..mcus.len() {
             for block in &self.blocks {
                 let term = &mut terms[block.start + x * block.across + y * block.down];
-                if block
-                    .coding
-                    .read(&mut bits, &mut previous[block.component % 4], term)
-                    .is_none()
-                {
+                if block.coding.read(&mut bits, &mut previous[block.component % 4], term).is_none() {
                     return read;
                 }
             }
             if bits.overran() {
                 return read;
             }
-            (x, y) = if x + 1 == self.mcus.width {
-                (0, y + 1)
-            } else {
-                (x + 1, y)
-            };
+            (x, y) = if x + 1 == self.mcus.width { (0, y + 1) } else { (x + 1, y) };
         }
         mcus.len()
     }

@@ -22,11 +22,7 @@ pub(super) struct AsGrey<'a> {
 impl<'a> AsGrey<'a> {
     /// From an input that is at its start.
     pub fn new(input: &'a mut dyn Input) -> Self {
-        Self {
-            input,
-            position: 0,
-            replaced: None,
-        }
+        Self { input, position: 0, replaced: None }
     }
 }
 
@@ -57,11 +53,7 @@ impl Seek for AsGrey<'_> {
 pub(super) fn reinterpret(tiff: &mut Decoder<AsGrey>) -> Result<(), TiffError> {
     const BIG_TIFF: u16 = 43;
     tiff.goto_offset(2)?;
-    let (count_len, word_len) = if tiff.read_short()? == BIG_TIFF {
-        (8, 8)
-    } else {
-        (2, 4)
-    };
+    let (count_len, word_len) = if tiff.read_short()? == BIG_TIFF { (8, 8) } else { (2, 4) };
     // An entry is a tag, a type, a count and a value. The search ends: the tag has been seen.
     let mut entry = tiff.ifd_pointer().map_or(0, |directory| directory.0) + count_len;
     loop {

@@ -50,9 +50,7 @@ fn open(input: &mut dyn Input) -> Result<Tiff<'_>, Error> {
     let mut limits = Limits::default();
     // A chunk's compressed bytes are streamed, not held.
     limits.intermediate_buffer_size = usize::MAX;
-    Ok(Decoder::new(AsGrey::new(input))
-        .map_err(failure)?
-        .with_limits(limits))
+    Ok(Decoder::new(AsGrey::new(input)).map_err(failure)?.with_limits(limits))
 }
 
 fn decode_page(mut tiff: Tiff, target: &Target) -> Result<Picture, Error> {
@@ -63,36 +61,18 @@ fn decode_page(mut tiff: Tiff, target: &Target) -> Result<Picture, Error> {
     }
     let page = Page::read(&mut tiff)?;
     let is_plain = page.is_plain(&mut tiff);
-    let _memory = target.reserve(
-        page.size,
-        if is_plain {
-            0
-        } else {
-            page.band_memory(&mut tiff)
-        },
-    )?;
+    let _memory = target.reserve(page.size, if is_plain { 0 } else { page.band_memory(&mut tiff) })?;
     let meaning = Meaning::read(&mut tiff, &page, palette)?;
 
     let mut resizer = Resizer::new(page.size, meaning.layout, target.size_for(page.size));
     let mut pixels = Vec::new();
     let push = |row: &[u8]| resizer.push(meaning.apply(row, page.channels, &mut pixels));
-    if is_plain {
-        page.read_plain_rows(&mut tiff, push)
-    } else {
-        page.read_rows(&mut tiff, push)
-    }
-    .map_err(failure)?;
+    if is_plain { page.read_plain_rows(&mut tiff, push) } else { page.read_rows(&mut tiff, push) }.map_err(failure)?;
     let mut raster = resizer.finish();
     if let ColorType::YCbCr(_) = page.kind {
-        let luma = tiff
-            .get_tag_u32_vec(Tag::Unknown(0x0211))
-            .unwrap_or_default();
+        let luma = tiff.get_tag_u32_vec(Tag::Unknown(0x0211)).unwrap_or_default();
         let is_bt709 = matches!(luma[..], [red, of, ..] if u64::from(red) * 4 < u64::from(of));
-        YCbCr {
-            matrix: if is_bt709 { 1 } else { 6 },
-            ..YCbCr::JPEG
-        }
-        .to_rgb(&mut raster);
+        YCbCr { matrix: if is_bt709 { 1 } else { 6 }, ..YCbCr::JPEG }.to_rgb(&mut raster);
     }
     let colour = Colour::from_icc(tiff.get_tag_u8_vec(Tag::IccProfile).ok());
     Ok(Picture { raster, colour })
@@ -112,8 +92,7 @@ struct Page {
 
 impl Page {
     fn read(tiff: &mut Tiff) -> Result<Self, Error> {
-        let ((width, height), (across, down)) =
-            (tiff.dimensions().map_err(failure)?, tiff.chunk_dimensions());
+        let ((width, height), (across, down)) = (tiff.dimensions().map_err(failure)?, tiff.chunk_dimensions());
         let kind = tiff.colortype().map_err(failure)?;
         let channels = usize::from(kind.num_samples());
         let is_planar = number(tiff, Tag::PlanarConfiguration) == Some(PLANAR);
@@ -129,9 +108,7 @@ impl Page {
             kind,
             channels,
             planes: if is_planar { channels } else { 1 },
-            samples: samples.ok_or_else(|| {
-                Error::unsupported(Format::Tiff, format_args!("{kind:?} samples"))
-            })?,
+            samples: samples.ok_or_else(|| Error::unsupported(Format::Tiff, format_args!("{kind:?} samples")))?,
         })
     }
 
@@ -144,8 +121,7 @@ impl Page {
         let width = self.size.width.max(self.chunk.width);
         // A JPEG chunk is decoded into a buffer of its own first.
         let copies = 1 + u64::from(number(tiff, Tag::Compression) == Some(JPEG));
-        (self.row_len(width) as u64 * self.planes as u64 * copies)
-            .saturating_mul(self.chunk.height as u64)
+        (self.row_len(width) as u64 * self.planes as u64 * copies).saturating_mul(self.chunk.height as u64)
     }
 
     /// Whether rows lie in the file just as they are needed.
@@ -160,29 +136,18 @@ impl Page {
     }
 
     /// Editors write a whole picture as one uncompressed strip, which this never holds in memory.
-    fn read_plain_rows(
-        &self,
-        tiff: &mut Tiff,
-        mut push: impl FnMut(&[u8]),
-    ) -> Result<(), TiffError> {
+    fn read_plain_rows(&self, tiff: &mut Tiff, mut push: impl FnMut(&[u8])) -> Result<(), TiffError> {
         let is_swapped = tiff.byte_order() != ByteOrder::native();
         let (mut stored, mut row) = (vec![0; self.row_len(self.size.width)], Vec::new());
         let mut strips = tiff.get_tag_u64_vec(Tag::StripOffsets)?.into_iter();
         for y in 0..self.size.height {
             if y % self.chunk.height == 0 {
-                let start = strips
-                    .next()
-                    .ok_or(io::Error::from(io::ErrorKind::UnexpectedEof))?;
+                let start = strips.next().ok_or(io::Error::from(io::ErrorKind::UnexpectedEof))?;
                 tiff.inner().seek(SeekFrom::Start(start))?;
             }
             tiff.inner().read_exact(&mut stored)?;
             row.clear();
-            self.samples.narrow(
-                &stored,
-                is_swapped,
-                self.size.width * self.channels,
-                &mut row,
-            );
+            self.samples.narrow(&stored, is_swapped, self.size.width * self.channels, &mut row);
             push(&row);
         }
         Ok(())
@@ -194,16 +159,10 @@ impl Page {
         let mut band = vec![(0, Vec::new()); self.planes * chunks.width];
         let (mut row, mut interleaved) = (Vec::new(), vec![0; self.size.width * self.channels]);
         for down in 0..chunks.height {
-            let height = self
-                .chunk
-                .height
-                .min(self.size.height - down * self.chunk.height);
+            let height = self.chunk.height.min(self.size.height - down * self.chunk.height);
             for (index, (width, stored)) in band.iter_mut().enumerate() {
                 let (plane, across) = (index / chunks.width, index % chunks.width);
-                *width = self
-                    .chunk
-                    .width
-                    .min(self.size.width - across * self.chunk.width);
+                *width = self.chunk.width.min(self.size.width - across * self.chunk.width);
                 let index = ((plane * chunks.height + down) * chunks.width + across) as u32;
                 stored.resize(tiff.image_chunk_buffer_layout(index)?.len, 0);
                 tiff.read_chunk_bytes(index, stored)?;
@@ -244,9 +203,7 @@ impl Meaning {
         let extra = number(tiff, Tag::ExtraSamples);
         let layout = match page.kind {
             _ if palette.is_some() => Layout::Rgb,
-            ColorType::Multiband { .. }
-                if matches!(extra, Some(PREMULTIPLIED_ALPHA | PLAIN_ALPHA)) =>
-            {
+            ColorType::Multiband { .. } if matches!(extra, Some(PREMULTIPLIED_ALPHA | PLAIN_ALPHA)) => {
                 Layout::GreyAlpha
             }
             ColorType::Gray(_) | ColorType::Multiband { .. } => Layout::Grey,
@@ -254,32 +211,20 @@ impl Meaning {
             ColorType::RGBA(_) => Layout::Rgba,
             ColorType::CMYK(_) | ColorType::CMYKA(_) => Layout::Cmyk,
             other => {
-                return Err(Error::unsupported(
-                    Format::Tiff,
-                    format_args!("{other:?} samples"),
-                ));
+                return Err(Error::unsupported(Format::Tiff, format_args!("{other:?} samples")));
             }
         };
         let is_premultiplied = extra == Some(PREMULTIPLIED_ALPHA) && layout != layout.opaque();
         // The map lists all reds, then greens, then blues; and the indices have been stretched to levels.
         let palette = palette.map(|map| {
             let colours = map.len() / 3;
-            let entry =
-                |level: usize, channel: usize| map.get(channel * colours + level * colours / 256);
+            let entry = |level: usize, channel: usize| map.get(channel * colours + level * colours / 256);
             std::array::from_fn(|level| {
                 [0, 1, 2].map(|channel| entry(level, channel).map_or(0, |wide| (wide >> 8) as u8))
             })
         });
-        let layout = if is_premultiplied {
-            layout.opaque()
-        } else {
-            layout
-        };
-        Ok(Self {
-            layout,
-            palette,
-            is_premultiplied,
-        })
+        let layout = if is_premultiplied { layout.opaque() } else { layout };
+        Ok(Self { layout, palette, is_premultiplied })
     }
 
     /// A row in [`Meaning::layout`]: `row` itself if it can be, else `pixels`.
@@ -289,25 +234,11 @@ impl Meaning {
             return row;
         }
         pixels.resize(row.len() / channels * kept, 0);
-        for (stored, pixel) in row
-            .chunks_exact(channels)
-            .zip(pixels.chunks_exact_mut(kept))
-        {
-            let source = self
-                .palette
-                .as_ref()
-                .map_or(stored, |palette| &palette[usize::from(stored[0])]);
-            let alpha = if self.is_premultiplied {
-                stored[kept]
-            } else {
-                255
-            };
+        for (stored, pixel) in row.chunks_exact(channels).zip(pixels.chunks_exact_mut(kept)) {
+            let source = self.palette.as_ref().map_or(stored, |palette| &palette[usize::from(stored[0])]);
+            let alpha = if self.is_premultiplied { stored[kept] } else { 255 };
             for (sample, &level) in pixel.iter_mut().zip(source) {
-                *sample = if alpha == 255 {
-                    level
-                } else {
-                    grounded(level, alpha, true)
-                };
+                *sample = if alpha == 255 { level } else { grounded(level, alpha, true) };
             }
         }
         pixels

@@ -22,10 +22,7 @@ impl Samples {
         let bytes = usize::from(bits / 8);
         match (bits, format) {
             (1 | 2 | 4, 1) => Some(Self::Packed(bits)),
-            (8 | 16 | 32 | 64, 1 | 2) => Some(Self::Integer {
-                bytes,
-                is_signed: format == 2,
-            }),
+            (8 | 16 | 32 | 64, 1 | 2) => Some(Self::Integer { bytes, is_signed: format == 2 }),
             (16 | 32 | 64, 3) => Some(Self::Float { bytes }),
             _ => None,
         }
@@ -44,32 +41,24 @@ impl Samples {
             Self::Integer { bytes: 2, .. } => {
                 // As a shift and not a choice of byte, this is vectorised.
                 let shift = if is_big_endian { 0 } else { 8 };
-                levels.extend(
-                    stored
-                        .as_chunks()
-                        .0
-                        .iter()
-                        .map(|&pair| (u16::from_le_bytes(pair) >> shift) as u8),
-                );
+                levels.extend(stored.as_chunks().0.iter().map(|&pair| (u16::from_le_bytes(pair) >> shift) as u8));
             }
             Self::Integer { bytes, .. } => {
                 let highest = if is_big_endian { 0 } else { bytes - 1 };
                 levels.extend(stored.chunks_exact(bytes).map(|sample| sample[highest]));
             }
-            Self::Float { bytes: 2 } => levels.extend(
-                native(stored, is_swapped).map(|bytes| level(f16::from_ne_bytes(bytes).into())),
-            ),
-            Self::Float { bytes: 4 } => levels
-                .extend(native(stored, is_swapped).map(|bytes| level(f32::from_ne_bytes(bytes)))),
-            Self::Float { .. } => levels.extend(
-                native(stored, is_swapped).map(|bytes| level(f64::from_ne_bytes(bytes) as f32)),
-            ),
+            Self::Float { bytes: 2 } => {
+                levels.extend(native(stored, is_swapped).map(|bytes| level(f16::from_ne_bytes(bytes).into())))
+            }
+            Self::Float { bytes: 4 } => {
+                levels.extend(native(stored, is_swapped).map(|bytes| level(f32::from_ne_bytes(bytes))))
+            }
+            Self::Float { .. } => {
+                levels.extend(native(stored, is_swapped).map(|bytes| level(f64::from_ne_bytes(bytes) as f32)))
+            }
         }
         levels.truncate(start + count);
-        if let Self::Integer {
-            is_signed: true, ..
-        } = self
-        {
+        if let Self::Integer { is_signed: true, .. } = self {
             levels[start..].iter_mut().for_each(|level| *level ^= 0x80);
         }
     }
