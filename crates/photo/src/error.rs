@@ -75,6 +75,8 @@ impl Error {
     pub(crate) fn while_reading(format: Format, error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::UnexpectedEof => Self::Truncated(format),
+            // A seek to an absurd offset.
+            io::ErrorKind::InvalidInput => Self::damaged(format, error),
             _ if error.raw_os_error().is_some() => Self::Io(error),
             _ => Self::damaged(format, error),
         }

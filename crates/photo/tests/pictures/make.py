@@ -25,6 +25,7 @@ HERE = Path(__file__).parent
 CARDS = HERE / "cards"
 TEXTURES = HERE / "textures"
 QUARTERS = np.array([[[200, 60, 50], [60, 160, 80]], [[50, 80, 190], [128, 128, 128]]], np.uint8)
+FILL_ORDER = 0x010A
 ORIENTATION = 0x0112
 EXIF_DIRECTORY = 0x8769
 # What stores an upright picture so that each EXIF orientation restores it.
@@ -151,6 +152,9 @@ def make_tiffs() -> None:
     write("uncompressed-16-bit-big-endian", wide, compression=None, byteorder=">")
     write("16-bit", wide, predictor=True)
     write("float", (rgb / 255).astype(np.float32), predictor=True)
+    counted = rgb.astype(np.float32)
+    counted[12, 20] = 255
+    write("float-to-255", counted)
     write("half-float", (rgb / 255).astype(np.float16))
     write("big-tiled", rgb, bigtiff=True, tile=(16, 16))
     write("planar", rgb.transpose(2, 0, 1), planarconfig="separate", rowsperstrip=7)
@@ -165,6 +169,7 @@ def make_tiffs() -> None:
     colours = np.zeros((3, 256), np.uint16)
     colours[:, :4] = np.reshape(indexed.getpalette() or [], (-1, 3))[:4].T * 257
     write("palette-big-endian", np.asarray(indexed), photometric="palette", colormap=colours, byteorder=">")
+    image.save(CARDS / "reversed-bits.tif", compression="tiff_lzw", tiffinfo={FILL_ORDER: 2})
     image.convert("CMYK").save(CARDS / "cmyk.tif", compression="packbits")
 
 

@@ -1,6 +1,6 @@
 //! A TIFF's first page, a row of strips or tiles at a time.
 
-mod as_grey;
+mod mended;
 mod samples;
 
 use std::io::{self, Read, Seek, SeekFrom};
@@ -18,7 +18,7 @@ use super::{
     ycbcr::YCbCr,
 };
 use crate::{Error, Format};
-use as_grey::AsGrey;
+use mended::Mended;
 use samples::Samples;
 
 const WHITE_IS_ZERO: u16 = 0;
@@ -27,11 +27,12 @@ const PALETTE: u16 = 3;
 const YCBCR: u16 = 6;
 const UNCOMPRESSED: u16 = 1;
 const JPEG: u16 = 7;
+const LOWEST_BIT_FIRST: u16 = 2;
 const PLANAR: u16 = 2;
 const PREMULTIPLIED_ALPHA: u16 = 1;
 const PLAIN_ALPHA: u16 = 2;
 
-type Tiff<'a> = Decoder<AsGrey<'a>>;
+type Tiff<'a> = Decoder<Mended<'a>>;
 
 pub(super) fn decode(input: &mut dyn Input, target: &Target) -> Result<Picture, Error> {
     decode_page(open(input)?, target)
@@ -50,25 +51,31 @@ fn open(input: &mut dyn Input) -> Result<Tiff<'_>, Error> {
     let mut limits = Limits::default();
     // A chunk's compressed bytes are streamed, not held.
     limits.intermediate_buffer_size = usize::MAX;
-    Ok(Decoder::new(AsGrey::new(input)).map_err(failure)?.with_limits(limits))
+    Ok(Decoder::new(Mended::new(input)).map_err(failure)?.with_limits(limits))
 }
 
 fn decode_page(mut tiff: Tiff, target: &Target) -> Result<Picture, Error> {
     let mut palette = None;
     if number(&mut tiff, Tag::PhotometricInterpretation) == Some(PALETTE) {
         palette = Some(tiff.get_tag_u16_vec(Tag::ColorMap).map_err(failure)?);
-        as_grey::reinterpret(&mut tiff).map_err(failure)?;
+        mended::palette_as_grey(&mut tiff).map_err(failure)?;
     }
-    let page = Page::read(&mut tiff)?;
+    let mut page = Page::read(&mut tiff)?;
     let is_plain = page.is_plain(&mut tiff);
     let _memory = target.reserve(page.size, if is_plain { 0 } else { page.band_memory(&mut tiff) })?;
     let meaning = Meaning::read(&mut tiff, &page, palette)?;
 
-    let mut resizer = Resizer::new(page.size, meaning.layout, target.size_for(page.size));
-    let mut pixels = Vec::new();
-    let push = |row: &[u8]| resizer.push(meaning.apply(row, page.channels, &mut pixels));
-    if is_plain { page.read_plain_rows(&mut tiff, push) } else { page.read_rows(&mut tiff, push) }.map_err(failure)?;
-    let mut raster = resizer.finish();
+    let mut resized = |page: &mut Page| {
+        let mut resizer = Resizer::new(page.size, meaning.layout, target.size_for(page.size));
+        let (channels, mut pixels) = (page.channels, Vec::new());
+        let push = |row: &[u8]| resizer.push(meaning.apply(row, channels, &mut pixels));
+        let outcome = if is_plain { page.read_plain_rows(&mut tiff, push) } else { page.read_rows(&mut tiff, push) };
+        outcome.map(|()| resizer.finish()).map_err(failure)
+    };
+    let mut raster = resized(&mut page)?;
+    if page.samples.adapt_white() {
+        raster = resized(&mut page)?;
+    }
     if let ColorType::YCbCr(_) = page.kind {
         let luma = tiff.get_tag_u32_vec(Tag::Unknown(0x0211)).unwrap_or_default();
         let is_bt709 = matches!(luma[..], [red, of, ..] if u64::from(red) * 4 < u64::from(of));
@@ -88,6 +95,7 @@ struct Page {
     /// One, unless each channel has chunks of its own.
     planes: usize,
     samples: Samples,
+    has_reversed_bits: bool,
 }
 
 impl Page {
@@ -105,6 +113,8 @@ impl Page {
         Ok(Self {
             size: Size::new(width, height),
             chunk,
+            has_reversed_bits: number(tiff, Tag::FillOrder) == Some(LOWEST_BIT_FIRST)
+                && number(tiff, Tag::Compression) != Some(JPEG),
             kind,
             channels,
             planes: if is_planar { channels } else { 1 },
@@ -128,6 +138,7 @@ impl Page {
     fn is_plain(&self, tiff: &mut Tiff) -> bool {
         tiff.get_chunk_type() == ChunkType::Strip
             && self.planes == 1
+            && !self.has_reversed_bits
             && !matches!(self.kind, ColorType::YCbCr(_))
             && number(tiff, Tag::Compression).unwrap_or(UNCOMPRESSED) == UNCOMPRESSED
             && number(tiff, Tag::Predictor).unwrap_or(1) == 1
@@ -136,7 +147,7 @@ impl Page {
     }
 
     /// Editors write a whole picture as one uncompressed strip, which this never holds in memory.
-    fn read_plain_rows(&self, tiff: &mut Tiff, mut push: impl FnMut(&[u8])) -> Result<(), TiffError> {
+    fn read_plain_rows(&mut self, tiff: &mut Tiff, mut push: impl FnMut(&[u8])) -> Result<(), TiffError> {
         let is_swapped = tiff.byte_order() != ByteOrder::native();
         let (mut stored, mut row) = (vec![0; self.row_len(self.size.width)], Vec::new());
         let mut strips = tiff.get_tag_u64_vec(Tag::StripOffsets)?.into_iter();
@@ -154,7 +165,7 @@ impl Page {
     }
 
     /// Gives `push` each row, with a byte for each channel of each pixel.
-    fn read_rows(&self, tiff: &mut Tiff, mut push: impl FnMut(&[u8])) -> Result<(), TiffError> {
+    fn read_rows(&mut self, tiff: &mut Tiff, mut push: impl FnMut(&[u8])) -> Result<(), TiffError> {
         let chunks = self.size.cells(self.chunk);
         let mut band = vec![(0, Vec::new()); self.planes * chunks.width];
         let (mut row, mut interleaved) = (Vec::new(), vec![0; self.size.width * self.channels]);
@@ -165,7 +176,9 @@ impl Page {
                 *width = self.chunk.width.min(self.size.width - across * self.chunk.width);
                 let index = ((plane * chunks.height + down) * chunks.width + across) as u32;
                 stored.resize(tiff.image_chunk_buffer_layout(index)?.len, 0);
+                tiff.inner().reverses_bits = self.has_reversed_bits;
                 tiff.read_chunk_bytes(index, stored)?;
+                tiff.inner().reverses_bits = false;
             }
             for y in 0..height {
                 row.clear();

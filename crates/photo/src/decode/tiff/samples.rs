@@ -10,10 +10,33 @@ pub(super) enum Samples {
         bytes: usize,
         is_signed: bool,
     },
-    /// White is 1.
     Float {
         bytes: usize,
+        scale: Scale,
     },
+}
+
+/// Which float is white, and what the floats so far say of that.
+#[derive(Clone, Copy)]
+pub(super) struct Scale {
+    white: f32,
+    peak: f32,
+    /// How many more floats were far above white than were not.
+    excess: i64,
+}
+
+impl Scale {
+    const USUAL: Self = Self { white: 1.0, peak: 0.0, excess: 0 };
+    /// HDR highlights go further, but not most of a picture.
+    const FAR_ABOVE_WHITE: f32 = 4.0;
+
+    fn level(&mut self, value: f32) -> u8 {
+        if value.is_finite() {
+            self.peak = self.peak.max(value);
+            self.excess += if value > Self::FAR_ABOVE_WHITE { 1 } else { -1 };
+        }
+        (255.0 * value / self.white + 0.5) as u8
+    }
 }
 
 impl Samples {
@@ -23,17 +46,27 @@ impl Samples {
         match (bits, format) {
             (1 | 2 | 4, 1) => Some(Self::Packed(bits)),
             (8 | 16 | 32 | 64, 1 | 2) => Some(Self::Integer { bytes, is_signed: format == 2 }),
-            (16 | 32 | 64, 3) => Some(Self::Float { bytes }),
+            (16 | 32 | 64, 3) => Some(Self::Float { bytes, scale: Scale::USUAL }),
             _ => None,
         }
     }
 
+    /// Some programs' floats count to 255 or 65,535. If those read so far do, takes their peak as white and says so.
+    pub fn adapt_white(&mut self) -> bool {
+        match self {
+            Self::Float { scale, .. } if scale.excess > 0 => {
+                scale.white = scale.peak;
+                true
+            }
+            _ => false,
+        }
+    }
+
     /// Appends the `count` samples of `stored`, whose byte order is this machine's unless `is_swapped`.
-    pub fn narrow(self, stored: &[u8], is_swapped: bool, count: usize, levels: &mut Vec<u8>) {
+    pub fn narrow(&mut self, stored: &[u8], is_swapped: bool, count: usize, levels: &mut Vec<u8>) {
         let start = levels.len();
         let is_big_endian = cfg!(target_endian = "big") != is_swapped;
-        let level = |value: f32| (255.0 * value + 0.5) as u8;
-        match self {
+        match *self {
             Self::Packed(1) => unpack::<8>(stored, levels),
             Self::Packed(2) => unpack::<4>(stored, levels),
             Self::Packed(_) => unpack::<2>(stored, levels),
@@ -47,14 +80,14 @@ impl Samples {
                 let highest = if is_big_endian { 0 } else { bytes - 1 };
                 levels.extend(stored.chunks_exact(bytes).map(|sample| sample[highest]));
             }
-            Self::Float { bytes: 2 } => {
-                levels.extend(native(stored, is_swapped).map(|bytes| level(f16::from_ne_bytes(bytes).into())))
+            Self::Float { bytes: 2, ref mut scale } => {
+                levels.extend(native(stored, is_swapped).map(|bytes| scale.level(f16::from_ne_bytes(bytes).into())))
             }
-            Self::Float { bytes: 4 } => {
-                levels.extend(native(stored, is_swapped).map(|bytes| level(f32::from_ne_bytes(bytes))))
+            Self::Float { bytes: 4, ref mut scale } => {
+                levels.extend(native(stored, is_swapped).map(|bytes| scale.level(f32::from_ne_bytes(bytes))))
             }
-            Self::Float { .. } => {
-                levels.extend(native(stored, is_swapped).map(|bytes| level(f64::from_ne_bytes(bytes) as f32)))
+            Self::Float { ref mut scale, .. } => {
+                levels.extend(native(stored, is_swapped).map(|bytes| scale.level(f64::from_ne_bytes(bytes) as f32)))
             }
         }
         levels.truncate(start + count);

@@ -1,4 +1,5 @@
-//! The `tiff` crate refuses pictures with a palette, but decodes their indices if it is told that they are grey.
+//! Shows the `tiff` crate two kinds of file that it cannot read as kinds that it can: a palette's indices as
+//! grey, and a fax's reversed bits in their usual order.
 
 use std::io::{self, Read, Seek, SeekFrom};
 
@@ -13,20 +14,21 @@ use crate::decode::Input;
 const BLACK_IS_ZERO: u8 = 1;
 
 /// Reads a file, in which one byte may be replaced by [`BLACK_IS_ZERO`].
-pub(super) struct AsGrey<'a> {
+pub(super) struct Mended<'a> {
     input: &'a mut dyn Input,
     position: u64,
     replaced: Option<u64>,
+    pub reverses_bits: bool,
 }
 
-impl<'a> AsGrey<'a> {
+impl<'a> Mended<'a> {
     /// From an input that is at its start.
     pub fn new(input: &'a mut dyn Input) -> Self {
-        Self { input, position: 0, replaced: None }
+        Self { input, position: 0, replaced: None, reverses_bits: false }
     }
 }
 
-impl Read for AsGrey<'_> {
+impl Read for Mended<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let len = self.input.read(buffer)?;
         if let Some(at) = self.replaced.and_then(|at| at.checked_sub(self.position))
@@ -34,12 +36,15 @@ impl Read for AsGrey<'_> {
         {
             buffer[at as usize] = BLACK_IS_ZERO;
         }
+        if self.reverses_bits {
+            buffer[..len].iter_mut().for_each(|byte| *byte = byte.reverse_bits());
+        }
         self.position += len as u64;
         Ok(len)
     }
 }
 
-impl Seek for AsGrey<'_> {
+impl Seek for Mended<'_> {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         // Strips usually follow one another, and a real seek would drop the buffer.
         if to != SeekFrom::Start(self.position) {
@@ -50,7 +55,7 @@ impl Seek for AsGrey<'_> {
 }
 
 /// Reads the first directory again, with the lowest byte of its photometric interpretation replaced.
-pub(super) fn reinterpret(tiff: &mut Decoder<AsGrey>) -> Result<(), TiffError> {
+pub(super) fn palette_as_grey(tiff: &mut Decoder<Mended>) -> Result<(), TiffError> {
     const BIG_TIFF: u16 = 43;
     tiff.goto_offset(2)?;
     let (count_len, word_len) = if tiff.read_short()? == BIG_TIFF { (8, 8) } else { (2, 4) };
