@@ -141,6 +141,9 @@ fn a_cut_jpeg_is_read_if_most_of_it_is_there() {
                 let pixels = cut(len).unwrap_or_else(|error| panic!("{name} at {len}: {error}"));
                 assert!(distance(&pixels.rgb()[..42], &whole.rgb()[..42]) <= 4, "{name} at {len}");
             }
+            let mut zeroed = bytes.clone();
+            zeroed[bytes.len() / 5..].fill(0);
+            assert!(decode(&zeroed, (7, 5), decoding).is_err(), "{name}");
             for len in [3, 100, bytes.len() / 5] {
                 let outcome = cut(len);
                 assert!(matches!(outcome, Err(Error::Truncated(Format::Jpeg))), "{name} at {len}: {outcome:?}");

@@ -95,7 +95,11 @@ impl Header {
     }
 
     fn bytes(&self, input: &mut dyn Input) -> Result<Vec<u8>, Error> {
-        read_ranges(input, slice::from_ref(&self.range), Format::Jpeg)
+        let mut bytes = read_ranges(input, slice::from_ref(&self.range), Format::Jpeg)?;
+        // An interrupted copy leaves zeros, which would decode as noise.
+        let zeros = bytes.iter().rev().take_while(|&&byte| byte == 0).count();
+        bytes.truncate(bytes.len() - zeros);
+        Ok(bytes)
     }
 
     /// Reads the block means, which also shows how much of the picture is there.
@@ -128,9 +132,9 @@ impl Header {
         let buffered = if self.is_buffered { self.coefficients_len() / 2 * 3 } else { 0 };
         let _memory = target.reserve(self.size, self.base_memory() + buffered)?;
         let mut bytes = self.bytes(input)?;
-        if !bytes.ends_with(ENDING) {
+        // The decoder fills in whatever is missing, so a file that looks incomplete is measured first.
+        if !bytes.ends_with(ENDING) || (bytes.len() as u64) < self.size.area() / 64 {
             self.means(&bytes)?;
-            // The decoder would wait for more.
             bytes.extend_from_slice(ENDING);
         }
         let layout = self.layout();
@@ -181,6 +185,7 @@ fn failure(error: DecodeErrors) -> Error {
     match error {
         error if error.is_recoverable_eof() => Error::Truncated(Format::Jpeg),
         DecodeErrors::Unsupported(scheme) => Error::unsupported(Format::Jpeg, format_args!("{scheme:?}")),
+        error if error.to_string().contains("not supported") => Error::unsupported(Format::Jpeg, error),
         error => Error::damaged(Format::Jpeg, error),
     }
 }
