@@ -1,6 +1,7 @@
 //! One file for each command.
 
 mod embed;
+mod inspect;
 mod models;
 
 use clap::Subcommand;
@@ -11,6 +12,8 @@ use crate::Outcome;
 pub enum Command {
     /// Print the unit vectors of photos or texts
     Embed(embed::Embed),
+    /// Show what photos and their sidecars say: size, time, place, camera, keywords
+    Inspect(inspect::Inspect),
     /// Fetch ahead, list or remove the model's weights
     Models(models::Models),
 }
@@ -19,6 +22,7 @@ impl Command {
     pub fn run(self) -> anyhow::Result<Outcome> {
         match self {
             Self::Embed(command) => command.run(),
+            Self::Inspect(command) => command.run(),
             Self::Models(command) => command.run(),
         }
     }
