@@ -19,7 +19,7 @@ TAGWRIGHT = Path(__file__).parent.parent / "target/release/tagwright"
 
 def seconds(command: list[str]) -> float:
     start = time.perf_counter()
-    subprocess.run(command, check=True, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    subprocess.run(command, check=True, capture_output=True)
     return time.perf_counter() - start
 
 
@@ -30,8 +30,8 @@ def compare(tagwright: Path, files: list[str], repeats: int) -> None:
     }
     # The first round only fills the page cache.
     rounds = [list(map(seconds, commands.values())) for _ in range(1 + repeats)][1:]
-    ours, theirs = medians = [statistics.median(times) for times in zip(*rounds)]
-    for name, median in zip(commands, medians):
+    ours, theirs = medians = [statistics.median(times) for times in zip(*rounds, strict=True)]
+    for name, median in zip(commands, medians, strict=True):
         print(f"{name:18} {1000 * median:9.1f} ms for {len(files)} files")
     print(f"{theirs / ours:.0f} times as fast")
 
