@@ -5,7 +5,7 @@
 
 use std::{env, error::Error, fs, path::Path, time::Instant};
 
-use tagwright_photo::{Decoding, Need, Pixels};
+use tagwright_photo::{Decoding, Framing, Need, Pixels};
 
 const SIDE: u32 = 224;
 
@@ -17,6 +17,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let need = Need {
         width: SIDE,
         height: SIDE,
+        framing: Framing::Whole,
         decoding: match decoding.as_str() {
             "full" => Decoding::Full,
             _ => Decoding::Reduced,

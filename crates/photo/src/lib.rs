@@ -12,5 +12,5 @@ mod walk;
 pub use error::Error;
 pub use format::Format;
 pub use keyword::Keyword;
-pub use pixels::{Decoding, Need, Pixels};
+pub use pixels::{Decoding, Framing, Need, Pixels};
 pub use walk::{Found, walk};

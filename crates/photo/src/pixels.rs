@@ -19,6 +19,20 @@ pub struct Need {
     pub height: u32,
     /// How much of the file to decode.
     pub decoding: Decoding,
+    /// How the picture is brought to that size.
+    pub framing: Framing,
+}
+
+/// How a picture of any shape is brought to the needed size.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Framing {
+    /// All of it, squashed with a bilinear filter. A panorama is folded into strips.
+    Whole,
+    /// Its middle, in its own proportions, after scaling with a bicubic filter.
+    Centre {
+        /// What the shorter side is scaled to: at least the needed width and height.
+        side: u32,
+    },
 }
 
 /// How much of a file is decoded before resizing.
@@ -39,7 +53,7 @@ pub struct Pixels {
 }
 
 impl Pixels {
-    /// Reads the photo at `path`, squashed to exactly the needed size.
+    /// Reads the photo at `path`, at exactly the needed size.
     pub fn read(path: &Path, need: Need) -> Result<Self, Error> {
         // Opening a pipe would wait for a writer.
         if !fs::metadata(path)?.is_file() {

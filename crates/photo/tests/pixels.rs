@@ -8,7 +8,7 @@ use std::{
 
 use tagwright_photo::{
     Decoding::{self, Full, Reduced},
-    Error, Format, Need, Pixels,
+    Error, Format, Framing, Need, Pixels,
     container::Container,
 };
 
@@ -32,7 +32,7 @@ fn folder(name: &str) -> Vec<(String, Vec<u8>)> {
 }
 
 fn decode(bytes: &[u8], (width, height): (u32, u32), decoding: Decoding) -> Result<Pixels, Error> {
-    Pixels::decode(bytes, Need { width, height, decoding })
+    Pixels::decode(bytes, Need { width, height, decoding, framing: Framing::Whole })
 }
 
 fn at(pixels: &Pixels, x: u32, y: u32) -> [u8; 3] {
@@ -81,6 +81,21 @@ fn every_kind_of_file_shows_the_card_upright_and_in_srgb() {
 fn resizing_is_within_a_level_of_pillows() {
     let [ours, pillows] = ["noise.png", "noise-resized.png"].map(|name| decode(&file(name), (23, 37), Full).unwrap());
     assert!(distance(ours.rgb(), pillows.rgb()) <= 1);
+}
+
+#[test]
+fn a_centre_crop_is_pillows_and_upright() {
+    let centre = |name, side, decoding| {
+        Pixels::decode(&file(name), Need { width: 14, height: 14, decoding, framing: Framing::Centre { side } })
+    };
+    let pillows = decode(&file("noise-centre.png"), (14, 14), Full).unwrap();
+    assert!(distance(centre("noise.png", 17, Full).unwrap().rgb(), pillows.rgb()) <= 1);
+    for (name, decoding) in [("cards/turned-6.jpg", Full), ("cards/turned.jpg", Reduced), ("cards/turned.heic", Full)] {
+        let pixels = centre(name, 16, decoding).unwrap();
+        let corners = [2, 11].map(|y| [2, 11].map(|x| at(&pixels, x, y)));
+        assert!(distance(corners.as_flattened().as_flattened(), QUARTERS.as_flattened().as_flattened()) <= 8, "{name}");
+    }
+    assert!(matches!(centre("noise.png", 13, Full), Err(Error::BadSize { .. })));
 }
 
 #[test]
@@ -154,7 +169,7 @@ fn a_cut_jpeg_is_read_if_most_of_it_is_there() {
 
 #[test]
 fn what_is_no_picture_fails_with_its_cause() {
-    let need = Need { width: 8, height: 8, decoding: Reduced };
+    let need = Need { width: 8, height: 8, decoding: Reduced, framing: Framing::Whole };
     let cause = |bytes: &[u8]| Pixels::decode(bytes, need).unwrap_err().to_string();
     assert_eq!(cause(b""), "the file is empty");
     assert_eq!(cause(b"<html>"), "not a photo in a known format");

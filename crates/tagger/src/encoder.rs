@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use tagwright_photo::{Decoding, Need, Pixels};
+use tagwright_photo::{Decoding, Framing, Need, Pixels};
 use tagwright_vision::{ImageEncoder, ImageVectors, InstructionSet, SIDE, Speed, Store};
 
 /// Decodes photos at the size that the image encoder needs, and encodes them.
@@ -31,7 +31,7 @@ impl PhotoEncoder {
 
     fn need(&self) -> Need {
         let decoding = if self.speed() == Speed::Exact { Decoding::Full } else { Decoding::Reduced };
-        Need { width: SIDE as u32, height: SIDE as u32, decoding }
+        Need { width: SIDE as u32, height: SIDE as u32, decoding, framing: Framing::Whole }
     }
 
     fn encode(&self, pixels: &Pixels) -> ImageVectors {

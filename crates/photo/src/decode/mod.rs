@@ -4,6 +4,7 @@
 //! small and they cost almost nothing.
 
 mod budget;
+mod centre;
 mod colour;
 mod gif;
 mod hdr;

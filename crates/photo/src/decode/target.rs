@@ -2,9 +2,10 @@
 
 use super::{
     budget::{self, Reservation},
+    centre,
     raster::{Raster, Size},
 };
-use crate::{Decoding, Error, Need, Pixels, container::Orientation};
+use crate::{Decoding, Error, Framing, Need, Pixels, container::Orientation};
 
 /// The longest side that can be asked for.
 const MAX_NEEDED_SIDE: u32 = 8192;
@@ -18,17 +19,19 @@ const MAX_STRIPS: f64 = 4.0;
 pub(super) struct Target {
     upright: Size,
     decoding: Decoding,
+    framing: Framing,
     /// As in EXIF: 1 to 8.
     orientation: u8,
 }
 
 impl Target {
     pub fn new(need: Need, orientation: Orientation) -> Result<Self, Error> {
-        let Need { width, height, .. } = need;
-        if width.min(height) == 0 || width.max(height) > MAX_NEEDED_SIDE {
+        let Need { width, height, decoding, framing } = need;
+        let side = if let Framing::Centre { side } = framing { side } else { MAX_NEEDED_SIDE };
+        if width.min(height) == 0 || !(width.max(height)..=MAX_NEEDED_SIDE).contains(&side) {
             return Err(Error::BadSize { width, height });
         }
-        Ok(Self { upright: Size::new(width, height), decoding: need.decoding, orientation: orientation.to_exif() })
+        Ok(Self { upright: Size::new(width, height), decoding, framing, orientation: orientation.to_exif() })
     }
 
     /// Converts a size between stored and upright, either way.
@@ -40,7 +43,16 @@ impl Target {
     }
 
     /// The size to which a picture stored at `stored` is resized: the need, or a panorama's strips end to end.
+    ///
+    /// For a centre crop it is a whole fraction of `stored`, which leaves the last step to the bicubic filter.
     pub fn size_for(&self, stored: Size) -> Size {
+        if let Framing::Centre { side } = self.framing {
+            // From three times the size, a first step does not show in the result.
+            let kept = side as usize * if self.decoding == Decoding::Full { 3 } else { 1 };
+            let (short, long) = (stored.width.min(stored.height), stored.width.max(stored.height));
+            let reduced = stored.divided((short / kept).max(long / MAX_NEEDED_SIDE as usize).max(1));
+            return Size { width: reduced.width.max(1), height: reduced.height.max(1) };
+        }
         let Size { width, height } = self.turned(self.upright);
         let (across, down) = (strips(stored.width, stored.height), strips(stored.height, stored.width));
         Size { width: (width * across).div_ceil(down), height: (height * down).div_ceil(across) }
@@ -60,10 +72,10 @@ impl Target {
         budget::reserve(bytes.saturating_add(8 * stored.width as u64 * rows_kept as u64))
     }
 
-    /// Turns an RGB raster of [`Target::size_for`] upright, and folds a panorama into strips.
+    /// Turns an RGB raster of [`Target::size_for`] upright, and folds a panorama into strips or crops the centre.
     pub fn finish(&self, raster: &Raster) -> Result<Pixels, Error> {
-        let Size { width, height } = self.upright;
         let unfolded = self.turned(raster.size);
+        let Size { width, height } = if self.framing == Framing::Whole { self.upright } else { unfolded };
         let (origin, right, down) = self.steps(raster.size);
         // Past a strip's edge lies the next strip, which continues the other axis.
         let offsets = |len: usize, strip: usize, step: isize, next_strip: isize| {
@@ -75,7 +87,10 @@ impl Target {
         for row in offsets(height, unfolded.height, down, width as isize * right) {
             upright.extend(columns.iter().map(|column| pixels[(origin + row + column) as usize]));
         }
-        Pixels::from_rgb(width as u32, height as u32, upright.into_flattened())
+        if let Framing::Centre { side } = self.framing {
+            upright = centre::crop(&upright, unfolded, side as usize, self.upright);
+        }
+        Pixels::from_rgb(self.upright.width as u32, self.upright.height as u32, upright.into_flattened())
     }
 
     /// Among the stored pixels: the index of the upright top left one, and the steps to the right and down.
