@@ -8,14 +8,19 @@
 
 mod cpu;
 mod error;
+mod inception;
 mod siglip;
 mod transformer;
 mod weights;
 
 pub use cpu::InstructionSet;
 pub use error::Error;
-pub use siglip::{ImageEncoder, ImageVectors, MODELS, REGIONS, SIDE, SPACE, Speed, TextEncoder};
+pub use inception::{CLASSES, Class, Inception};
+pub use siglip::{ImageEncoder, ImageVectors, REGIONS, SIDE, SPACE, Speed, TextEncoder};
 pub use weights::{Event, Model, Status, Store};
+
+/// Every model that Tagwright can fetch.
+pub const MODELS: [&Model; 3] = [&siglip::VISION, &siglip::TEXT, &inception::INCEPTION];
 
 /// The length of every vector.
 pub const DIMENSIONS: usize = 768;

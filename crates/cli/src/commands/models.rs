@@ -56,7 +56,7 @@ fn listing(store: &Store) -> anyhow::Result<String> {
         let status = store.status(model);
         let place = status.source.map_or("not fetched".into(), |folder| format!("in {}", folder.display()));
         let size = DecimalBytes(model.bytes());
-        text += &format!("{:8}{} ({size})\n{:8}{}\n", model.name, model.purpose, "", printable(&place));
+        text += &format!("{:11}{} ({size})\n{:11}{}\n", model.name, model.purpose, "", printable(&place));
         cached_bytes += status.cached_bytes;
     }
     let (cache, instructions) = (printable(&store.cache.to_string_lossy()), InstructionSet::from_env()?.name());

@@ -49,9 +49,6 @@ pub const TEXT: Model = Model {
     parts: &[HEADER, TOKENIZER, TEXT_TOWER],
 };
 
-/// Every model that Tagwright can fetch.
-pub const MODELS: [&Model; 2] = [&VISION, &TEXT];
-
 /// Reads a tower's modules by their names in the checkpoint, one square at a time.
 pub struct Loader<'a, C> {
     cpu: C,

@@ -7,7 +7,7 @@ mod pooling;
 mod speed;
 mod text;
 
-pub use checkpoint::MODELS;
+pub(crate) use checkpoint::{TEXT, VISION};
 pub use image::{ImageEncoder, ImageVectors, SIDE};
 pub use pooling::REGIONS;
 pub use speed::Speed;

@@ -21,6 +21,15 @@ impl Tensors {
         Ok(Self { index, data: store.locate(model, data)?, first_offset: data.range.start - header.range.end })
     }
 
+    pub fn shape(&self, name: &str) -> Result<&[usize], Error> {
+        Ok(&self.index.info(name).ok_or_else(|| Error::Malformed(format!("{name} is missing")))?.shape)
+    }
+
+    pub fn whole(&self, name: &str) -> Result<Vec<f32>, Error> {
+        let mut numbers = vec![0.0; self.shape(name)?.iter().product()];
+        self.read(name, 0, &mut numbers).map(|()| numbers)
+    }
+
     /// Fills `rows` from the tensor's `first` number on, with `stride` numbers from each row's start to the next's.
     pub fn read_rows<const N: usize>(
         &self,
