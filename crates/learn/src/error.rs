@@ -6,4 +6,16 @@
 pub enum Error {
     #[error("the setting `{name}` must be {allowed}")]
     Setting { name: &'static str, allowed: &'static str },
+
+    #[error(
+        "no sentence has two words that are each used at least {min_count} times. \
+         Give more text, or lower the minimum count"
+    )]
+    TooFewWords { min_count: u64 },
+
+    #[error("training diverged. Lower the learning rate")]
+    Diverged,
+
+    #[error("the vector of {word:?} has a value that is far too large, or not a number")]
+    BadWordVector { word: String },
 }
