@@ -1,6 +1,8 @@
 //! Photos in, suggested tags out.
 
 mod encoder;
+pub mod thesis;
+pub mod words;
 mod workers;
 
 pub use encoder::PhotoEncoder;
