@@ -48,6 +48,12 @@ pub enum Error {
 
     #[error("TAGWRIGHT_ISA is {wanted:?}, but this processor has only: {}", available.join(", "))]
     InstructionSet { wanted: String, available: Vec<&'static str> },
+
+    #[error("GIST's setting `{name}` must be {allowed}")]
+    GistSetting { name: &'static str, allowed: &'static str },
+
+    #[error("the encoder needs {side}×{side} RGB pixels, but was given {bytes} bytes")]
+    PictureSize { side: usize, bytes: usize },
 }
 
 impl Error {

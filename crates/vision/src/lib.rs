@@ -8,6 +8,7 @@
 
 mod cpu;
 mod error;
+mod gist;
 mod inception;
 mod siglip;
 mod transformer;
@@ -15,6 +16,7 @@ mod weights;
 
 pub use cpu::InstructionSet;
 pub use error::Error;
+pub use gist::{Gist, GistSettings};
 pub use inception::{CLASSES, Class, Inception};
 pub use siglip::{ImageEncoder, ImageVectors, REGIONS, SIDE, SPACE, Speed, TextEncoder};
 pub use weights::{Event, Model, Status, Store};
