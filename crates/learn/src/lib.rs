@@ -1,7 +1,35 @@
 //! Arrays in, arrays out: the statistics and classifiers behind the tagging methods.
+//!
+//! Matrices have one row a photo, and tags are numbers. Each `fit` takes data and settings and returns a finished
+//! model, the same one on any number of threads. A model is stored with serde, and checked when it is loaded.
 
+mod cooccurrence;
+mod eigen;
 mod error;
+mod fisher;
+mod fisher_svm;
+mod gmm;
+mod information;
+mod kmeans;
+mod labels;
+mod matrix;
+pub mod metrics;
+mod pca;
+mod platt;
+mod stored;
+mod svm;
 mod word2vec;
 
+pub use cooccurrence::{Cooccurrence, CooccurrenceSettings, Expansion, ExpansionSettings, Measure, Promotion, Rule};
 pub use error::Error;
+pub use fisher::{FisherSettings, fisher_vectors};
+pub use fisher_svm::{FisherSvm, FisherSvmSettings};
+pub use gmm::{Gmm, GmmSettings};
+pub use information::mutual_information;
+pub use kmeans::{Clusters, KMeansSettings};
+pub use labels::Labels;
+pub use ndarray;
+pub use pca::{Pca, PcaSettings};
+pub use platt::Platt;
+pub use svm::{SvmSettings, Svms};
 pub use word2vec::{Corpus, Neighbour, SkipGram, WordVectors};
