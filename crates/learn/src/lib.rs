@@ -28,6 +28,7 @@ pub use gmm::{Gmm, GmmSettings};
 pub use information::mutual_information;
 pub use kmeans::{Clusters, KMeansSettings};
 pub use labels::Labels;
+pub use matrix::{product, vectorized};
 pub use ndarray;
 pub use pca::{Pca, PcaSettings};
 pub use platt::Platt;

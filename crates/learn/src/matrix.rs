@@ -11,7 +11,7 @@ use crate::Error;
 /// Rows are shared out in batches of a fixed size, so that the order of additions is fixed too.
 const BATCH: usize = 512;
 
-/// `a · b`.
+/// `a · b`. Panics unless `a` is as wide as `b` is tall.
 pub fn product(a: ArrayView2<f32>, b: ArrayView2<f32>) -> Array2<f32> {
     // A single row would take another path, whose rounding depends on the number of threads.
     if a.nrows() == 1 {

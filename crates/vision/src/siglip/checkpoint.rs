@@ -28,10 +28,10 @@ pub const IMAGE_TOWER: Part = Part {
     sha256: "18961e504f32bb65c0c1bb0ae3d0b23b7b2d587c733644d3df1be655b4a52fb5",
 };
 pub const TOKENIZER: Part = Part {
-    name: "tokenizer.json",
-    file: "tokenizer.json",
-    range: 0..34_363_039,
-    sha256: "cb9140fae3ac5122c972d37adf83e1248471a38147ad76f8215c8872c6fd8322",
+    name: "tokenizer.model",
+    file: "tokenizer.model",
+    range: 0..4_241_003,
+    sha256: "61a7b147390c64585d6c3543dd6fc636906c9af3865a5548f27f31aee1d4c8e2",
 };
 
 pub const VISION: Model = Model {

@@ -13,9 +13,11 @@ use crate::transformer::tokens::{Block, Tokens, blocks_for, zero_block};
 use crate::{Error, Vector, unit};
 
 /// The side of a window, in patches.
-const WINDOW: usize = 5;
-const WINDOWS_ACROSS: usize = 4;
-const STRIDE: usize = (GRID - WINDOW) / (WINDOWS_ACROSS - 1);
+const WINDOW: usize = 4;
+const WINDOW_STARTS: [usize; 4] = [0, 3, 7, 10];
+const WINDOWS_ACROSS: usize = WINDOW_STARTS.len();
+/// The probe seeks the one token that sums up the scene. Blunted, it sees what is in a window.
+const WINDOW_FOCUS: f32 = 0.25;
 
 /// How many windows of a photo get a vector of their own.
 pub const REGIONS: usize = WINDOWS_ACROSS * WINDOWS_ACROSS;
@@ -52,6 +54,8 @@ impl<L: Linear> Head<L> {
         pooled.fill(self.probe.map(|value| Lanes::splat(cpu, value)));
         let mut queries = vec![zero_block(cpu); pooled.len()];
         self.attention.query.apply(cpu, work.input(Step::Copy, pooled), &mut queries);
+        let blunted = queries.token(0).map(|value| value * WINDOW_FOCUS);
+        (0..REGIONS).for_each(|region| queries.set_token(region, &blunted));
 
         let priors = window_priors(cpu, groups);
         let prior = |block: usize, key: usize| priors[block][key];
@@ -86,6 +90,7 @@ fn window_priors<C: Cpu>(cpu: C, groups: &Groups) -> Vec<Vec<Lanes<C>>> {
 }
 
 fn in_window(region: usize, patch: usize) -> bool {
-    let covers = |window: usize, position: usize| (window * STRIDE..window * STRIDE + WINDOW).contains(&position);
+    let covers =
+        |window: usize, position: usize| (WINDOW_STARTS[window]..WINDOW_STARTS[window] + WINDOW).contains(&position);
     covers(region / WINDOWS_ACROSS, patch / GRID) && covers(region % WINDOWS_ACROSS, patch % GRID)
 }

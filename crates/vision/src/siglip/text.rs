@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use kitoken::Kitoken;
 use rayon::prelude::*;
 use ring::digest::{SHA256, digest};
-use tokenizers::EncodeOptions;
 
 use super::checkpoint::{HEADER, Loader, TEXT, TEXT_TOWER, TOKENIZER};
 use crate::cpu::{Cpu, InstructionSet, Job};
@@ -66,19 +66,13 @@ impl TextEncoder {
 
     /// What the tower is given for each text: at most 63 tokens, the end token, and padding.
     pub fn token_ids(&self, texts: &[impl AsRef<str>]) -> Result<Vec<[u32; LENGTH]>, Error> {
-        let tokenizer = tokenizers::from_bytes(self.store.read(&TEXT, &TOKENIZER)?).map_err(Error::malformed)?;
+        let model = self.store.read(&TEXT, &TOKENIZER)?;
+        let tokenizer = Kitoken::from_sentencepiece_slice(&model).map_err(Error::malformed)?;
         let ids_of = |text: &str| {
-            let encodings = tokenizer.encode(text.to_lowercase().as_str(), &EncodeOptions::default()).wait();
-            let mut ids = [PADDING; LENGTH];
-            for (id, token) in
-                ids.iter_mut().zip(encodings.map_err(Error::malformed)?.iter().flat_map(|each| each.ids()))
-            {
-                *id = *token;
-            }
-            if ids[LENGTH - 1] != PADDING {
-                ids[LENGTH - 1] = END;
-            }
-            Ok(ids)
+            let mut ids = tokenizer.encode(text.to_lowercase(), false).map_err(Error::malformed)?;
+            ids.truncate(LENGTH - 1);
+            ids.push(END);
+            Ok(std::array::from_fn(|index| ids.get(index).copied().unwrap_or(PADDING)))
         };
         texts.iter().map(|text| ids_of(text.as_ref())).collect()
     }

@@ -104,3 +104,41 @@ impl<C: Cpu, Prior: Fn(usize, usize) -> Lanes<C> + Sync> Memory<'_, C, Prior> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cpu::on_every_cpu;
+    use crate::transformer::linear::tests::{blocks, random_tokens};
+    use crate::transformer::tokens::Tokens;
+
+    #[test]
+    fn attention_is_the_plain_softmax_with_priors() {
+        fn check<C: Cpu>(cpu: C) {
+            let (mut queries, keys, values) = (random_tokens(1, 80), random_tokens(2, 32), random_tokens(3, 32));
+            queries.as_flattened_mut().iter_mut().for_each(|value| *value *= 8.0);
+            let prior = |key: usize| if key < 29 { (key % 3) as f32 } else { HIDDEN };
+            let mut outputs = blocks(cpu, &queries);
+            let memory = Memory {
+                keys: &blocks(cpu, &keys),
+                values: &blocks(cpu, &values),
+                prior: |_, key| Lanes::splat(cpu, prior(key)),
+            };
+            memory.attend(cpu, &blocks(cpu, &queries), &mut outputs);
+
+            for (index, query) in queries.iter().enumerate() {
+                let output = outputs.token(index);
+                for head in (0..HEADS).map(|head| head * HEAD_WIDTH..(head + 1) * HEAD_WIDTH) {
+                    let score =
+                        |key: usize| head.clone().map(|feature| query[feature] * keys[key][feature]).sum::<f32>() / 8.0;
+                    let weights: Vec<_> = (0..keys.len()).map(|key| (score(key) + prior(key)).exp()).collect();
+                    for feature in head.clone() {
+                        let sum: f32 = weights.iter().zip(&values).map(|(weight, value)| weight * value[feature]).sum();
+                        assert!((output[feature] - sum / weights.iter().sum::<f32>()).abs() < 1e-4);
+                    }
+                }
+            }
+        }
+        on_every_cpu!(check);
+    }
+}

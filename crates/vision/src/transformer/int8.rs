@@ -205,3 +205,64 @@ fn butterflies<C: Cpu>(line: [Lanes<C>; 16]) -> [Lanes<C>; 16] {
     }
     next
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cpu::on_every_cpu;
+    use crate::transformer::linear::tests::{outputs, random_linear, random_tokens};
+    use crate::{Vector, dot, unit};
+
+    fn quantized<C: Cpu>(cpu: C, exact: &FloatLinear) -> Box<Int8Linear> {
+        let mut linear: Box<Int8Linear> = bytemuck::zeroed_box();
+        linear.convert(cpu, exact);
+        linear
+    }
+
+    /// One feature, which the rotation spreads evenly, is the worst case for 16-bit sums.
+    fn spike(feature: usize, height: f32) -> Vector {
+        std::array::from_fn(|index| if index == feature { height } else { 0.0 })
+    }
+
+    #[test]
+    fn every_kernel_gives_the_plain_integer_result_even_in_the_worst_case() {
+        fn check<C: Cpu>(cpu: C) {
+            let (mut exact, mut tokens) = (random_linear(1), random_tokens(2, 48));
+            for index in 0..8 {
+                exact.weights[index] = spike(100 * index, 1.0);
+                exact.weights[8 + index] = tokens[16 + index];
+                (tokens[index], tokens[8 + index]) = (spike(100 * index, 9.0), spike(100 * index, -9.0));
+            }
+            tokens[47] = [0.0; DIMENSIONS];
+            let linear = quantized(cpu, &exact);
+
+            for (token, output) in tokens.iter().zip(outputs(cpu, &*linear, &tokens)) {
+                let mut plain = Int8Linear::empty_input(cpu);
+                let feature = |index: usize| Lanes::splat(cpu, token[index]);
+                cpu.vectorized(|| quantize(cpu, feature, |_| false, &mut zero_block(cpu), &mut plain));
+                let values: [i8; DIMENSIONS] = bytemuck::cast(plain.groups.map(|group| group.to_array()[0]));
+                for (row, found) in linear.rows.iter().zip(output) {
+                    let sum: i32 = values.iter().zip(row.weights()).map(|(&a, &w)| i32::from(a) * i32::from(w)).sum();
+                    let in_steps =
+                        f64::from(found - row.bias) / f64::from(plain.scale.values()[0]) / f64::from(row.scale);
+                    assert!((in_steps - f64::from(sum)).abs() < 0.4, "{in_steps} is not {sum}");
+                }
+            }
+        }
+        on_every_cpu!(check);
+    }
+
+    #[test]
+    fn a_huge_feature_does_not_drown_the_others() {
+        fn check<C: Cpu>(cpu: C) {
+            let (mut exact, mut tokens) = (random_linear(3), random_tokens(4, 16));
+            exact.weights.iter_mut().for_each(|row| row[5] = 0.0);
+            tokens.iter_mut().for_each(|token| token[5] = 20.0);
+            let int8 = outputs(cpu, &*quantized(cpu, &exact), &tokens);
+            for (a, b) in int8.into_iter().zip(outputs(cpu, &*exact, &tokens)) {
+                assert!(dot(&unit(a), &unit(b)) > 0.998);
+            }
+        }
+        on_every_cpu!(check);
+    }
+}

@@ -147,3 +147,49 @@ impl Linear for FloatLinear {
         tile
     }
 }
+
+#[cfg(test)]
+pub mod tests {
+    use super::*;
+    use crate::cpu::on_every_cpu;
+    use crate::transformer::layer::{Step, Workspace};
+    use crate::transformer::tokens::{Tokens, blocks_for};
+    use crate::{Vector, dot};
+
+    pub fn random_tokens(seed: u64, count: usize) -> Vec<Vector> {
+        let mut random = fastrand::Rng::with_seed(seed);
+        (0..count).map(|_| std::array::from_fn(|_| 2.0 * random.f32() - 1.0)).collect()
+    }
+
+    pub fn random_linear(seed: u64) -> Box<FloatLinear> {
+        let mut linear: Box<FloatLinear> = bytemuck::zeroed_box();
+        linear.weights.copy_from_slice(&random_tokens(seed, DIMENSIONS));
+        linear
+    }
+
+    pub fn blocks<C: Cpu>(cpu: C, tokens: &[Vector]) -> Vec<Block<C>> {
+        let mut blocks = vec![zero_block(cpu); blocks_for::<C>(tokens.len())];
+        tokens.iter().enumerate().for_each(|(index, token)| blocks.set_token(index, token));
+        blocks
+    }
+
+    pub fn outputs<C: Cpu, L: Linear>(cpu: C, linear: &L, tokens: &[Vector]) -> Vec<Vector> {
+        let (mut work, mut blocks) = (Workspace::<C, L>::new(cpu, tokens.len()), blocks(cpu, tokens));
+        linear.apply(cpu, work.input(Step::Copy, &blocks), &mut blocks);
+        (0..tokens.len()).map(|index| blocks.token(index)).collect()
+    }
+
+    #[test]
+    fn the_f32_product_is_the_plain_one() {
+        fn check<C: Cpu>(cpu: C) {
+            let (mut linear, tokens) = (random_linear(1), random_tokens(2, 80));
+            linear.bias = tokens[0];
+            for (token, output) in tokens.iter().zip(outputs(cpu, &*linear, &tokens)) {
+                for row in 0..DIMENSIONS {
+                    assert!((output[row] - dot(token, &linear.weights[row]) - linear.bias[row]).abs() < 1e-3);
+                }
+            }
+        }
+        on_every_cpu!(check);
+    }
+}

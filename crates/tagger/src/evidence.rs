@@ -1,0 +1,140 @@
+//! What is known of a photo, in the compact form that is stored and scored.
+//!
+//! Tagging scores this form even when nothing is stored, so a photo gets the same tags from its
+//! file as from a catalogue.
+
+use bytemuck::{Pod, Zeroable};
+use tagwright_vision::{DIMENSIONS, ImageVectors, REGIONS, SPACE, Speed, Vector, unit};
+
+use crate::Error;
+
+/// A photo's vectors in under 8 KB.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Evidence {
+    speed: Speed,
+    packed: Packed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+struct Packed {
+    whole: Quantized<DIMENSIONS>,
+    /// Regions are much alike, so their differences from this mean need only four bits.
+    mean_region: Quantized<DIMENSIONS>,
+    differences: [Quantized<{ DIMENSIONS / 2 }>; REGIONS],
+}
+
+/// A vector in `BYTES` bytes, on evenly spaced levels between its extremes.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C, packed)]
+struct Quantized<const BYTES: usize> {
+    lowest: [u8; 4],
+    step: [u8; 4],
+    levels: [u8; BYTES],
+}
+
+impl<const BYTES: usize> Quantized<BYTES> {
+    const BITS: usize = 8 * BYTES / DIMENSIONS;
+    const HIGHEST: u8 = u8::MAX >> (8 - Self::BITS);
+
+    fn new(vector: &Vector) -> Self {
+        let lowest = vector.iter().copied().fold(f32::MAX, f32::min);
+        let step = (vector.iter().copied().fold(f32::MIN, f32::max) - lowest) / f32::from(Self::HIGHEST);
+        let mut levels = [0; BYTES];
+        for (index, value) in vector.iter().enumerate() {
+            levels[index % BYTES] |= (((value - lowest) / step + 0.5) as u8) << (index / BYTES * Self::BITS);
+        }
+        Self { lowest: lowest.to_le_bytes(), step: step.to_le_bytes(), levels }
+    }
+
+    fn vector(&self) -> Vector {
+        let level = |index: usize| self.levels[index % BYTES] >> (index / BYTES * Self::BITS) & Self::HIGHEST;
+        std::array::from_fn(|index| {
+            f32::from_le_bytes(self.lowest) + f32::from_le_bytes(self.step) * f32::from(level(index))
+        })
+    }
+}
+
+impl Evidence {
+    /// Packs what an encoder of this speed saw.
+    pub fn new(vectors: &ImageVectors, speed: Speed) -> Self {
+        let regions = &vectors.regions;
+        let mean =
+            std::array::from_fn(|index| regions.iter().map(|region| region[index]).sum::<f32>() / REGIONS as f32);
+        let difference = |region: &Vector| Quantized::new(&std::array::from_fn(|index| region[index] - mean[index]));
+        let (whole, mean_region) = (Quantized::new(&vectors.whole), Quantized::new(&mean));
+        Self { speed, packed: Packed { whole, mean_region, differences: regions.each_ref().map(difference) } }
+    }
+
+    /// The speed of the encoder that saw the photo.
+    pub fn speed(&self) -> Speed {
+        self.speed
+    }
+
+    /// The vectors, unpacked.
+    pub fn vectors(&self) -> ImageVectors {
+        let mean = self.packed.mean_region.vector();
+        let region = |difference: Vector| unit(std::array::from_fn(|index| mean[index] + difference[index]));
+        let regions = self.packed.differences.map(|difference| region(difference.vector()));
+        ImageVectors { whole: unit(self.packed.whole.vector()), regions }
+    }
+
+    /// The stored form, which names its vector space and speed.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        [label(self.speed).as_bytes(), bytemuck::bytes_of(&self.packed)].concat()
+    }
+
+    /// Reads the stored form. Vectors of another space are an error, whatever their length.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let read = |speed| {
+            let packed = bytemuck::try_pod_read_unaligned(bytes.strip_prefix(label(speed).as_bytes())?).ok()?;
+            Some(Self { speed, packed })
+        };
+        Speed::ALL.into_iter().find_map(read).ok_or(Error::ForeignEvidence)
+    }
+}
+
+fn label(speed: Speed) -> String {
+    format!("{SPACE} {speed}\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use tagwright_vision::dot;
+
+    use super::*;
+
+    fn vectors() -> ImageVectors {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut near = |base: &Vector| unit(base.map(|value| value + 0.1 * (random.f32() - 0.5)));
+        let whole = near(&[0.0; DIMENSIONS]);
+        ImageVectors { whole, regions: std::array::from_fn(|_| near(&whole)) }
+    }
+
+    #[test]
+    fn vectors_survive_in_under_8_kb() {
+        let (before, evidence) = (vectors(), Evidence::new(&vectors(), Speed::Fast));
+        let bytes = evidence.to_bytes();
+        assert!(bytes.len() <= 8_000);
+        assert_eq!(Evidence::from_bytes(&bytes).unwrap(), evidence);
+        let after = evidence.vectors();
+        assert!(dot(&before.whole, &after.whole) > 0.9999);
+        assert!(before.regions.iter().zip(&after.regions).all(|(a, b)| dot(a, b) > 0.998));
+    }
+
+    #[test]
+    fn identical_regions_stay_finite() {
+        let mut whole = [0.0; DIMENSIONS];
+        whole[3] = 1.0;
+        let same = ImageVectors { whole, regions: [whole; REGIONS] };
+        assert_eq!(Evidence::new(&same, Speed::Exact).vectors(), same);
+    }
+
+    #[test]
+    fn another_space_or_a_cut_record_is_refused() {
+        let mut bytes = Evidence::new(&vectors(), Speed::Balanced).to_bytes();
+        assert!(Evidence::from_bytes(&bytes[..bytes.len() - 1]).is_err());
+        bytes[0] ^= 1;
+        assert!(Evidence::from_bytes(&bytes).is_err());
+    }
+}

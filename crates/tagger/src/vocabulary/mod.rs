@@ -1,0 +1,98 @@
+//! The tags that may be suggested.
+
+mod parse;
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+pub use parse::VocabularyError;
+use tagwright_photo::Keyword;
+use tagwright_vision::{TextEncoder, Vector, unit};
+
+use crate::Error;
+
+const BUILT_IN: &str = include_str!("../../data/vocabulary.txt");
+const MOST_BYTES: u64 = 16 << 20;
+
+/// A tag that may be suggested.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tag {
+    /// Its name and the levels above it, as spelled.
+    pub keyword: Keyword,
+    /// Other words for the same thing.
+    pub synonyms: Vec<String>,
+    /// What the encoder reads instead of an ambiguous name.
+    pub description: Option<String>,
+    /// A breed, a landmark or the like, which the default list names only when sure.
+    pub only_when_sure: bool,
+    /// The position of the nearest tag above it, which it implies.
+    pub parent: Option<usize>,
+}
+
+/// Tags in the order of their file, each once.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Vocabulary {
+    tags: Vec<Tag>,
+}
+
+impl Vocabulary {
+    /// About 3,000 tags that photographers use.
+    pub fn built_in() -> Self {
+        BUILT_IN.parse().expect("a test parses the built-in vocabulary")
+    }
+
+    /// Reads one tag per line with `|` between levels, or a Lightroom keyword export.
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        let read = || {
+            let mut bytes = Vec::new();
+            File::open(path)?.take(MOST_BYTES + 1).read_to_end(&mut bytes)?;
+            if bytes.len() as u64 > MOST_BYTES {
+                return Err(VocabularyError::TooLarge);
+            }
+            encoding_rs::UTF_8.decode(&bytes).0.parse()
+        };
+        read().map_err(|cause| Error::Vocabulary { path: path.into(), cause })
+    }
+
+    /// All tags.
+    pub fn tags(&self) -> &[Tag] {
+        &self.tags
+    }
+
+    /// The positions of the tags that this one implies, nearest first.
+    pub fn ancestors(&self, tag: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(self.tags[tag].parent, |&parent| self.tags[parent].parent)
+    }
+
+    /// For each tag, what the encoder reads: its name or description, then its synonyms.
+    pub(crate) fn texts(&self) -> Vec<Vec<String>> {
+        let mut uses = HashMap::<_, usize>::new();
+        for tag in &self.tags {
+            *uses.entry(tag.keyword.name().to_lowercase()).or_default() += 1;
+        }
+        let texts = self.tags.iter().map(|tag| {
+            let main = match (&tag.description, tag.keyword.levels()) {
+                (Some(description), _) => description.clone(),
+                // Only the parent tells `Birds|Kiwi` from `Fruit|Kiwi`.
+                (None, [.., parent, name]) if uses[&name.to_lowercase()] > 1 => format!("{name} ({parent})"),
+                (None, _) => tag.keyword.name().into(),
+            };
+            std::iter::once(main).chain(tag.synonyms.iter().cloned()).collect()
+        });
+        texts.collect()
+    }
+
+    /// Each tag's meaning as a unit vector: half its name's, half its synonyms'.
+    pub fn encode(&self, encoder: &TextEncoder) -> Result<Vec<Vector>, Error> {
+        let texts = self.texts();
+        let mut vectors = encoder.encode(&texts.concat())?.into_iter();
+        let meanings = texts.iter().map(|texts| {
+            let mut own = vectors.by_ref().take(texts.len());
+            let (name, share) = (own.next().unwrap_or([0.0; _]), ((texts.len() - 1) as f32).recip());
+            unit(own.fold(name, |sum, synonym| std::array::from_fn(|index| sum[index] + share * synonym[index])))
+        });
+        Ok(meanings.collect())
+    }
+}
