@@ -62,8 +62,15 @@ fn read_geometry(source: &mut Source, picture: &Item, container: &mut Container)
             _ => {}
         }
     }
-    container.orientation = orientation;
+    let is_stated = picture.property(b"irot").or(picture.property(b"imir")).is_some();
+    container.orientation = if is_stated { orientation } else { pending_turn(container).unwrap_or_default() };
     Ok(())
+}
+
+/// EXIF's quarter turn, if the size that EXIF gives shows that the pixels have not been turned already.
+fn pending_turn(container: &Container) -> Option<Orientation> {
+    let (size, turn) = (container.size?, container.exif.orientation());
+    (container.exif.size()? == size && turn.upright(size) != size).then_some(turn)
 }
 
 impl Container {

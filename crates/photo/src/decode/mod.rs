@@ -45,11 +45,7 @@ pub(crate) fn photo(input: &mut dyn Input, need: Need) -> Result<Pixels, Error> 
     let len = input.seek(SeekFrom::End(0))?;
     budget::check_file(len)?;
     let container = Container::read(&mut *input)?;
-    let orientation = match container.format {
-        Format::Heif | Format::Avif => heif::orientation(&container),
-        _ => container.orientation,
-    };
-    let target = Target::new(need, orientation)?;
+    let target = Target::new(need, container.orientation)?;
     input.rewind()?;
     // Nothing that a decoder touches is used again after it has panicked.
     let picture = panic::catch_unwind(AssertUnwindSafe(|| match container.format {

@@ -112,6 +112,16 @@ fn heif_is_oriented_by_its_container_alone() {
 }
 
 #[test]
+fn a_heifs_lone_exif_turn_counts_unless_the_pixels_have_made_it() {
+    for file in [
+        &include_bytes!("../pictures/cards/turned-by-exif.heic")[..],
+        include_bytes!("../pictures/cards/stale-exif.heic"),
+    ] {
+        assert_eq!(metadata(file).size, size(96, 64));
+    }
+}
+
+#[test]
 fn heif_is_cropped_before_it_is_turned() {
     let crop = media_box(b"clap", &[&[58, 2, 20, 1, 0, 1, 0, 1].map(|number| be(number, 4)).concat()]);
     let file = heif(b"heic", &[crop, media_box(b"irot", &[&[1]])], &BIG.tiff(&[]), &xmp(""));

@@ -13,28 +13,13 @@ use super::{
 };
 use crate::{
     Error,
-    container::{Container, Item, Orientation, tag},
+    container::{Container, Item},
 };
 use item::{File, Grid};
 use tile::{Settings, Signal, Tile};
 
 /// Deblocking and film grain do not show after a reduction by this much.
 const REDUCTION_THAT_HIDES_FILTERS: usize = 4;
-
-/// The container's orientation. Where it states none, EXIF's quarter turn counts if the size that EXIF gives shows
-/// that the pixels have not been turned already.
-pub(super) fn orientation(container: &Container) -> Orientation {
-    let from_exif = || {
-        let (items, size) = (container.items.as_ref()?, container.size?);
-        let primary = items.by_id.get(&items.primary)?;
-        let is_stated = primary.property(b"irot").or(primary.property(b"imir")).is_some();
-        let number = |tag| container.exif.number(tag).map(|number| number as u32);
-        let described = (number(tag::PIXEL_X_DIMENSION)?, number(tag::PIXEL_Y_DIMENSION)?);
-        let turn = Orientation::from_exif(number(tag::ORIENTATION)?.into());
-        (!is_stated && described == (size.width, size.height) && turn.upright(size) != size).then_some(turn)
-    };
-    from_exif().unwrap_or(container.orientation)
-}
 
 pub(super) fn decode(input: &mut dyn Input, container: &Container, target: &Target) -> Result<Picture, Error> {
     let mut file = File::new(input, container)?;
