@@ -151,6 +151,10 @@ def make_tiffs() -> None:
     write("uncompressed", rgb, compression=None, rowsperstrip=5)
     write("uncompressed-16-bit-big-endian", wide, compression=None, byteorder=">")
     write("16-bit", wide, predictor=True)
+    write("lzw-differenced", rgb, compression="lzw", predictor=True, rowsperstrip=7)
+    write("lzw-16-bit", wide, compression="lzw", predictor=True)
+    write("lzw-16-bit-big-endian", wide, compression="lzw", predictor=True, byteorder=">")
+    write("lzw-tiled", rgb, compression="lzw", predictor=True, tile=(16, 16))
     write("float", (rgb / 255).astype(np.float32), predictor=True)
     counted = rgb.astype(np.float32)
     counted[12, 20] = 255
@@ -163,6 +167,7 @@ def make_tiffs() -> None:
     rgba = transparent(rgb)
     write("premultiplied", rgba * (rgba[..., 3:] > 0), extrasamples=["assocalpha"])
     write("extra-channel", np.dstack([rgb, rgb[..., 0]]), extrasamples=["unspecified"])
+    write("extra-channel-differenced", np.dstack([rgb, rgb[..., 0]]), extrasamples=["unspecified"], predictor=True)
     write("grey-white-is-zero", 255 - np.asarray(image.convert("L")), photometric="miniswhite")
     indexed = image.quantize(4)
     indexed.save(CARDS / "palette.tif")

@@ -26,11 +26,14 @@ const RGB: u16 = 2;
 const PALETTE: u16 = 3;
 const YCBCR: u16 = 6;
 const UNCOMPRESSED: u16 = 1;
+const LZW: u16 = 5;
 const JPEG: u16 = 7;
 const LOWEST_BIT_FIRST: u16 = 2;
 const PLANAR: u16 = 2;
 const PREMULTIPLIED_ALPHA: u16 = 1;
 const PLAIN_ALPHA: u16 = 2;
+/// Photoshop saves up to 56.
+const MAX_CHANNELS: usize = 64;
 
 type Tiff<'a> = Decoder<Mended<'a>>;
 
@@ -58,11 +61,20 @@ fn decode_page(mut tiff: Tiff, target: &Target) -> Result<Picture, Error> {
     let mut palette = None;
     if number(&mut tiff, Tag::PhotometricInterpretation) == Some(PALETTE) {
         palette = Some(tiff.get_tag_u16_vec(Tag::ColorMap).map_err(failure)?);
-        mended::palette_as_grey(&mut tiff).map_err(failure)?;
+        mended::as_grey(&mut tiff).map_err(failure)?;
     }
+    let compression = number(&mut tiff, Tag::Compression);
+    if compression == Some(LZW) {
+        mended::lzw_as_uncompressed(&mut tiff).map_err(failure)?;
+    }
+    tiff.inner().reverses_bits =
+        number(&mut tiff, Tag::FillOrder) == Some(LOWEST_BIT_FIRST) && compression != Some(JPEG);
     let mut page = Page::read(&mut tiff)?;
     let is_plain = page.is_plain(&mut tiff);
-    let _memory = target.reserve(page.size, if is_plain { 0 } else { page.band_memory(&mut tiff) })?;
+    let _memory = target.reserve(
+        page.size,
+        if is_plain { 2 * page.row_len(page.size.width) as u64 } else { page.band_memory(&mut tiff) },
+    )?;
     let meaning = Meaning::read(&mut tiff, &page, palette)?;
 
     let mut resized = |page: &mut Page| {
@@ -95,17 +107,20 @@ struct Page {
     /// One, unless each channel has chunks of its own.
     planes: usize,
     samples: Samples,
-    has_reversed_bits: bool,
 }
 
 impl Page {
     fn read(tiff: &mut Tiff) -> Result<Self, Error> {
         let ((width, height), (across, down)) = (tiff.dimensions().map_err(failure)?, tiff.chunk_dimensions());
         let kind = tiff.colortype().map_err(failure)?;
-        let channels = usize::from(kind.num_samples());
         let is_planar = number(tiff, Tag::PlanarConfiguration) == Some(PLANAR);
+        let stored = if is_planar { None } else { number(tiff, Tag::SamplesPerPixel) };
+        if stored > Some(kind.num_samples()) {
+            mended::as_grey(tiff).map_err(failure)?;
+        }
+        let channels = usize::from(stored.unwrap_or(kind.num_samples()));
         let format = number(tiff, Tag::SampleFormat).unwrap_or(1);
-        let samples = Samples::new(kind.bit_depth(), format).filter(|_| channels <= 8);
+        let samples = Samples::new(kind.bit_depth(), format).filter(|_| channels <= MAX_CHANNELS);
         let chunk = Size::new(across, down.min(height));
         if chunk.area() == 0 {
             return Err(Error::NoPixels);
@@ -113,8 +128,6 @@ impl Page {
         Ok(Self {
             size: Size::new(width, height),
             chunk,
-            has_reversed_bits: number(tiff, Tag::FillOrder) == Some(LOWEST_BIT_FIRST)
-                && number(tiff, Tag::Compression) != Some(JPEG),
             kind,
             channels,
             planes: if is_planar { channels } else { 1 },
@@ -138,12 +151,10 @@ impl Page {
     fn is_plain(&self, tiff: &mut Tiff) -> bool {
         tiff.get_chunk_type() == ChunkType::Strip
             && self.planes == 1
-            && !self.has_reversed_bits
             && !matches!(self.kind, ColorType::YCbCr(_))
             && number(tiff, Tag::Compression).unwrap_or(UNCOMPRESSED) == UNCOMPRESSED
             && number(tiff, Tag::Predictor).unwrap_or(1) == 1
             && number(tiff, Tag::PhotometricInterpretation) != Some(WHITE_IS_ZERO)
-            && number(tiff, Tag::SamplesPerPixel).map_or(1, usize::from) == self.channels
     }
 
     /// Editors write a whole picture as one uncompressed strip, which this never holds in memory.
@@ -151,6 +162,7 @@ impl Page {
         let is_swapped = tiff.byte_order() != ByteOrder::native();
         let (mut stored, mut row) = (vec![0; self.row_len(self.size.width)], Vec::new());
         let mut strips = tiff.get_tag_u64_vec(Tag::StripOffsets)?.into_iter();
+        tiff.inner().is_at_pixels = true;
         for y in 0..self.size.height {
             if y % self.chunk.height == 0 {
                 let start = strips.next().ok_or(io::Error::from(io::ErrorKind::UnexpectedEof))?;
@@ -161,6 +173,7 @@ impl Page {
             self.samples.narrow(&stored, is_swapped, self.size.width * self.channels, &mut row);
             push(&row);
         }
+        tiff.inner().is_at_pixels = false;
         Ok(())
     }
 
@@ -176,9 +189,9 @@ impl Page {
                 *width = self.chunk.width.min(self.size.width - across * self.chunk.width);
                 let index = ((plane * chunks.height + down) * chunks.width + across) as u32;
                 stored.resize(tiff.image_chunk_buffer_layout(index)?.len, 0);
-                tiff.inner().reverses_bits = self.has_reversed_bits;
+                tiff.inner().is_at_pixels = true;
                 tiff.read_chunk_bytes(index, stored)?;
-                tiff.inner().reverses_bits = false;
+                tiff.inner().is_at_pixels = false;
             }
             for y in 0..height {
                 row.clear();
