@@ -168,6 +168,34 @@ fn a_cut_jpeg_is_read_if_most_of_it_is_there() {
 }
 
 #[test]
+fn broken_metadata_never_costs_the_picture() {
+    let inserted = |name, at: usize, broken: &[u8]| {
+        let mut bytes = file(name);
+        bytes.splice(at..at, broken.iter().copied());
+        bytes
+    };
+    let gif_palette = 3 << ((file("cards/interlaced.gif")[10] & 7) + 1);
+    let mut webp = [&file("cards/transparent.webp")[..], b"XMP \xFF\xFF\xFF\x7F<x/>"].concat();
+    let riff_len = webp.len() as u32 - 8;
+    webp[4..8].copy_from_slice(&riff_len.to_le_bytes());
+    let cases = [
+        inserted("cards/plain.jpg", 2, b"\xFF\xE1\0\0"),
+        inserted("cards/plain.jpg", 2, b"\xFF\xE2\0\x12ICC_PROFILE\0\x01\x01no"),
+        inserted("cards/turned.jpg", 2, b"\xFF\xEE\0\x07Adobe"),
+        inserted("cards/progressive.jpg", 2, b"\xFF\xE1\0\x26http://ns.adobe.com/xmp/extension/\0x"),
+        inserted("cards/plain.png", 33, b"\0\0\0\x02iCCPno CRC"),
+        inserted("cards/interlaced.gif", 13 + gif_palette, b"\x21\x77\x02no\0"),
+        webp,
+    ];
+    for (case, bytes) in cases.iter().enumerate() {
+        for decoding in [Full, Reduced] {
+            let distance = decode(bytes, (8, 8), decoding).map(|pixels| distance_from_card(&pixels, false));
+            assert!(matches!(distance, Ok(..=6)), "case {case}: {distance:?}");
+        }
+    }
+}
+
+#[test]
 fn what_is_no_picture_fails_with_its_cause() {
     let need = Need { width: 8, height: 8, decoding: Reduced, framing: Framing::Whole };
     let cause = |bytes: &[u8]| Pixels::decode(bytes, need).unwrap_err().to_string();

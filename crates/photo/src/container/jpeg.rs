@@ -1,5 +1,6 @@
 //! JPEG's segments, up to where the image data begins.
 
+use std::io::{Read, Seek};
 use std::ops::Range;
 
 use memchr::memmem;
@@ -10,6 +11,7 @@ use super::{Container, Fault, Size, photoshop};
 
 const START_OF_SCAN: u8 = 0xDA;
 const END_OF_IMAGE: u8 = 0xD9;
+const APP0: u8 = 0xE0;
 const APP1: u8 = 0xE1;
 const APP2: u8 = 0xE2;
 const APP13: u8 = 0xED;
@@ -87,6 +89,14 @@ pub(super) fn preview_size(source: &mut Source, jpeg: &Range<u64>) -> Result<Opt
         }
     }
     Ok(None)
+}
+
+/// Where the first segment after the metadata of the JPEG in `jpeg` starts.
+pub(crate) fn end_of_jpeg_metadata(mut reader: impl Read + Seek, jpeg: &Range<u64>) -> Option<u64> {
+    let source = &mut Source::new(&mut reader, jpeg.end);
+    let mut segments = Segments::new(source, jpeg).ok()?;
+    let mut found = std::iter::from_fn(|| segments.next(source).ok()?);
+    found.find(|segment| segment.marker < APP0).map(|segment| segment.body.start - 4)
 }
 
 /// Reads the JPEG in `jpeg`, which is a whole file or a RAW's preview.

@@ -31,6 +31,7 @@ pub use items::{Item, Items};
 pub use source::MAX_BLOCK_BYTES;
 
 pub(crate) use exif::{Exif, tag};
+pub(crate) use jpeg::end_of_jpeg_metadata;
 pub(crate) use source::{Fields, check_block_size};
 
 use crate::{Error, Format};
@@ -48,8 +49,8 @@ pub struct Container {
     /// TIFF's first page, and of a HEIC or AVIF after its crop.
     pub size: Option<Size>,
     /// The one orientation that applies, to the previews too. HEIC, AVIF and JPEG XL have their
-    /// own, which a decoder may already have applied; their EXIF only repeats it. For the other
-    /// formats it is EXIF's.
+    /// own, which a decoder may already have applied; their EXIF counts only for a quarter turn that
+    /// a HEIC or AVIF omits. For the other formats it is EXIF's.
     pub orientation: Orientation,
     /// The embedded JPEG copies of the picture that are whole, smallest first.
     pub previews: Vec<Preview>,

@@ -8,6 +8,7 @@ use crate::{Error, Format};
 pub(super) fn decode(input: &mut dyn Input, target: &Target) -> Result<Picture, Error> {
     let mut options = DecodeOptions::new();
     options.set_color_output(ColorOutput::RGBA);
+    options.allow_unknown_blocks(true);
     options.set_memory_limit(MemoryLimit::Unlimited);
     let mut decoder = options.read_info(input).map_err(failure)?;
     let screen = Size::new(decoder.width(), decoder.height());

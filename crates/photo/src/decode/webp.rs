@@ -25,7 +25,7 @@ pub(super) fn decode(
     let screen = Size::from(container.size.ok_or_else(damaged)?);
     let _memory = target.reserve(screen, screen.area().saturating_mul(BYTES_PER_PIXEL).saturating_add(len))?;
     let bytes = read_ranges(input, slice::from_ref(&(0..len)), Format::WebP)?;
-    let file = File::new(&bytes).filter(|file| file.screen() == screen).ok_or_else(damaged)?;
+    let file = File::new(up_to_first_frame(&bytes)).filter(|file| file.screen() == screen).ok_or_else(damaged)?;
     let frame = file.first_frame().ok_or(Error::Truncated(Format::WebP))?;
 
     let wanted = target.size_for(screen);
@@ -38,6 +38,18 @@ pub(super) fn decode(
     };
     let colour = Colour::from_icc(file.profile());
     Ok(Picture { raster, colour })
+}
+
+/// Leaves out the metadata and later frames, for a fault in which libwebp would refuse the whole file.
+fn up_to_first_frame(file: &[u8]) -> &[u8] {
+    let mut end = 12;
+    while let Some(&[a, b, c, d, ref len @ ..]) = file.get(end..).and_then(<[u8]>::first_chunk::<8>) {
+        end = end.saturating_add(8).saturating_add((u32::from_le_bytes(*len) as usize).saturating_add(1) & !1);
+        if matches!(&[a, b, c, d], b"VP8 " | b"VP8L" | b"ANMF") {
+            break;
+        }
+    }
+    file.get(..end).unwrap_or(file)
 }
 
 /// libwebp's index of a file's chunks. It has checked that each frame lies within the screen.

@@ -5,7 +5,11 @@ mod huffman;
 mod markers;
 mod scan;
 
-use std::{io::SeekFrom, ops::Range, slice};
+use std::{
+    io::{BufRead, Cursor, Seek, SeekFrom},
+    ops::Range,
+    slice,
+};
 
 use zune_jpeg::{
     JpegDecoder, ScanlineReadStatus,
@@ -20,10 +24,13 @@ use super::{
     resize::Resizer,
     ycbcr::YCbCr,
 };
-use crate::{Error, Format};
+use crate::{Error, Format, container::end_of_jpeg_metadata};
 use eighth::Eighth;
 
+const BEGINNING: &[u8] = &[0xFF, markers::START_OF_IMAGE];
 const ENDING: &[u8] = &[0xFF, markers::END_OF_IMAGE];
+/// Far more than the tables and headers before the first scan.
+const MAX_TABLES_BYTES: u64 = 64 << 10;
 /// The tallest row of coded units.
 const BAND_ROWS: usize = 32;
 
@@ -40,7 +47,18 @@ pub(super) struct Header {
 impl Header {
     pub fn read(input: &mut dyn Input, range: Range<u64>) -> Result<Self, Error> {
         input.seek(SeekFrom::Start(range.start))?;
-        let mut decoder = JpegDecoder::new_with_options(input, options());
+        Self::parse(&mut *input, range.clone()).or_else(|error| Self::without_metadata(input, &range).ok_or(error))
+    }
+
+    /// The decoder refuses some broken metadata. Then the file is taken to begin just before its tables.
+    fn without_metadata(input: &mut dyn Input, range: &Range<u64>) -> Option<Self> {
+        let start = end_of_jpeg_metadata(&mut *input, range)? - BEGINNING.len() as u64;
+        let tables = from_beginning(input, start..range.end.min(start + MAX_TABLES_BYTES)).ok()?;
+        Self::parse(Cursor::new(tables), start..range.end).ok()
+    }
+
+    fn parse(headers: impl BufRead + Seek, range: Range<u64>) -> Result<Self, Error> {
+        let mut decoder = JpegDecoder::new_with_options(headers, options());
         decoder.decode_headers().map_err(failure)?;
         let info = decoder.info().ok_or(Error::Truncated(Format::Jpeg))?;
         Ok(Self {
@@ -95,7 +113,7 @@ impl Header {
     }
 
     fn bytes(&self, input: &mut dyn Input) -> Result<Vec<u8>, Error> {
-        let mut bytes = read_ranges(input, slice::from_ref(&self.range), Format::Jpeg)?;
+        let mut bytes = from_beginning(input, self.range.clone())?;
         // An interrupted copy leaves zeros, which would decode as noise.
         let zeros = bytes.iter().rev().take_while(|&&byte| byte == 0).count();
         bytes.truncate(bytes.len() - zeros);
@@ -163,6 +181,13 @@ impl Header {
             }
         }
     }
+}
+
+/// The bytes of `range`, with the marker that begins a JPEG in place of the first two.
+fn from_beginning(input: &mut dyn Input, range: Range<u64>) -> Result<Vec<u8>, Error> {
+    let mut bytes = read_ranges(input, slice::from_ref(&range), Format::Jpeg)?;
+    bytes.iter_mut().zip(BEGINNING).for_each(|(byte, marker)| *byte = *marker);
+    Ok(bytes)
 }
 
 /// A camera set to Adobe RGB embeds no profile, but gives "R03" as its interoperability index. These are that
