@@ -5,7 +5,7 @@
     python bench/decode.py --from CAMERA.jpg [FILE_OR_FOLDER...]
 
 The photo given with --from is saved in each format at two sizes. Every other argument is one row: a
-file, or the mean of a folder's files. A file's time is the best of --repeats, read from the page cache.
+file, or the mean of a folder's files. A file's time is its best in --repeats rounds, read from the page cache.
 """
 
 import argparse
@@ -37,6 +37,7 @@ KINDS: dict[str, dict[str, Any]] = {
     "lzw.tif": {"compression": "tiff_lzw"},
     "deflate.tif": {"compression": "tiff_adobe_deflate"},
     "lossy.avif": {"quality": 60, "speed": 8},
+    "lossy.heic": {"quality": 50, "tile_size": 512, "enc_params": {"preset": "ultrafast"}},
 }
 
 
@@ -76,18 +77,23 @@ def pillow_ms(path: Path) -> float:
     return (time.perf_counter() - start) * 1e3
 
 
-def our_ms(path: Path, repeats: int) -> float:
-    command = [str(EXAMPLE), "reduced", str(repeats), "-", str(path)]
-    return float(subprocess.check_output(command).split(b"\t")[0])
+def our_ms(path: Path) -> float:
+    """The better of two runs, since the first is in a new process."""
+    return float(subprocess.check_output([str(EXAMPLE), "reduced", "2", "-", str(path)]).split(b"\t")[0])
+
+
+def best_ms(path: Path, repeats: int) -> list[float]:
+    """Ours and Pillow's. They take turns, so that a busy spell of the machine slows both."""
+    rounds = [(our_ms(path), min(pillow_ms(path), pillow_ms(path))) for _ in range(repeats)]
+    return [min(times) for times in zip(*rounds, strict=True)]
 
 
 def print_row(path: Path, repeats: int) -> None:
     files = sorted(path.iterdir()) if path.is_dir() else [path]
-    ours = mean(our_ms(file, repeats) for file in files)
     try:
-        theirs = mean(min(pillow_ms(file) for _ in range(repeats)) for file in files)
+        ours, theirs = map(mean, zip(*(best_ms(file, repeats) for file in files), strict=True))
     except OSError:
-        print(f"| {path.name} | {ours:.1f} | cannot read it | |", flush=True)
+        print(f"| {path.name} | {mean(map(our_ms, files)):.1f} | cannot read it | |", flush=True)
     else:
         print(f"| {path.name} | {ours:.1f} | {theirs:.1f} | {theirs / ours:.1f} |", flush=True)
 
