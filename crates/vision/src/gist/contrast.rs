@@ -4,13 +4,13 @@ use std::f64::consts::TAU;
 
 use super::GistSettings;
 use super::plane::Plane;
-use crate::cpu::Cpu;
+use crate::cpu::{Cpu, Lanes};
 
 const MARGIN: usize = 5;
 /// Keeps noise in flat areas from being amplified.
 const LEAST_CONTRAST: f32 = 0.2;
-/// How many pixels are blurred at once, their sums staying in registers.
-const RUN: usize = 64;
+/// How many rows are blurred at once, their sums staying in registers.
+const RUN: usize = 8;
 
 pub struct Prefilter<C: Cpu> {
     cpu: C,
@@ -28,7 +28,7 @@ impl<C: Cpu> Prefilter<C> {
             let waves = frequencies.map(|cycles| gain(cycles) * (TAU * cycles * offset as f64 / side as f64).cos());
             (waves.sum::<f64>() / side as f64) as f32
         };
-        let taps = (0..side).map(|offset| (offset, weight(offset))).filter(|(_, weight)| weight.abs() > 1e-9);
+        let taps = (0..side).map(|offset| (offset, weight(offset))).filter(|(_, weight)| weight.abs() > 1e-8);
         Self { cpu, taps: taps.collect() }
     }
 
@@ -46,26 +46,38 @@ impl<C: Cpu> Prefilter<C> {
     }
 
     fn blurred(&self, plane: &Plane) -> Plane {
-        self.blurred_down(&self.blurred_down(plane).transposed()).transposed()
+        self.columns_to_rows(&self.columns_to_rows(plane))
     }
 
-    fn blurred_down(&self, Plane { side, values }: &Plane) -> Plane {
-        let twice = [values, values, &[0.0; RUN][..]].concat();
-        let mut blurred = Vec::with_capacity(values.len() + RUN);
-        self.cpu.vectorized(
-            #[inline(always)]
-            || {
-                for start in (0..values.len()).step_by(RUN) {
-                    let mut sums = [0.0; RUN];
-                    for &(offset, weight) in &self.taps {
-                        let pixels = &twice[start + offset * side..][..RUN];
-                        sums.iter_mut().zip(pixels).for_each(|(sum, pixel)| *sum += weight * pixel);
+    /// Blurs each column, and makes it a row.
+    fn columns_to_rows(&self, plane: &Plane) -> Plane {
+        let (side, mut result) = (plane.side, Plane::empty(plane.side));
+        let (mut columns, mut blurred) = (Vec::new(), Vec::new());
+        for left in (0..side).step_by(C::LANES) {
+            columns.clear();
+            blurred.clear();
+            self.cpu.vectorized(
+                #[inline(always)]
+                || {
+                    for y in 0..side {
+                        columns.push(plane.lanes(self.cpu, y, left));
                     }
-                    blurred.extend(sums);
-                }
-            },
-        );
-        blurred.truncate(values.len());
-        Plane { side: *side, values: blurred }
+                    columns.extend_from_within(..);
+                    columns.extend_from_within(..RUN);
+                    for top in (0..side).step_by(RUN) {
+                        let mut sums = [Lanes::splat(self.cpu, 0.0); RUN];
+                        for &(offset, weight) in &self.taps {
+                            let rows = &columns[top + offset..][..RUN];
+                            for row in 0..RUN {
+                                sums[row] = rows[row].mul_add(weight, sums[row]);
+                            }
+                        }
+                        blurred.extend(sums);
+                    }
+                },
+            );
+            result.push_rows(blurred[..side].iter());
+        }
+        result
     }
 }

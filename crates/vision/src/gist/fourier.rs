@@ -1,8 +1,9 @@
 //! Fourier transforms of as many signals at once as a vector has lanes.
 //!
-//! With one signal to a lane no value ever changes lane, so all the time goes on arithmetic. The method is
-//! Stockham's: one pass for each factor of the length, between two buffers.
+//! With one signal to a lane no value ever changes lane, so all the time goes on arithmetic. The method is Cooley
+//! and Tukey's: one pass for each factor of the length, in place.
 
+use std::f32::consts::FRAC_1_SQRT_2;
 use std::f64::consts::TAU;
 use std::ops::{Add, Sub};
 
@@ -74,33 +75,30 @@ pub struct Fourier<C: Cpu> {
     factors: Vec<usize>,
     /// `exp(−2πi·k / length)`.
     roots: Vec<[f32; 2]>,
-}
-
-/// Signals, and room to transform them.
-pub struct Signals<C: Cpu> {
-    pub samples: Vec<Complex<C>>,
-    spare: Vec<Complex<C>>,
+    /// Where each input goes before the transform. Outputs come in their natural order.
+    pub places: Vec<usize>,
 }
 
 impl<C: Cpu> Fourier<C> {
     pub fn new(cpu: C, length: usize) -> Self {
-        let (mut factors, mut rest) = (Vec::new(), length);
-        for factor in [4].into_iter().chain(2..=length) {
-            while rest.is_multiple_of(factor) {
+        let (mut factors, mut places) = (Vec::new(), vec![0]);
+        for factor in [8, 4].into_iter().chain(2..=length) {
+            while (length / places.len()).is_multiple_of(factor) {
                 factors.push(factor);
-                rest /= factor;
+                // This pass joins the transforms of every `factor`th input, which lie one after another.
+                places = (0..factor * places.len()).map(|n| n % factor * places.len() + places[n / factor]).collect();
             }
         }
         let angles = (0..length).map(|k| -TAU * k as f64 / length as f64);
-        Self { cpu, factors, roots: angles.map(|angle| [angle.cos() as f32, angle.sin() as f32]).collect() }
+        Self { cpu, factors, places, roots: angles.map(|angle| [angle.cos() as f32, angle.sin() as f32]).collect() }
     }
 
-    pub fn signals(&self) -> Signals<C> {
-        let samples = vec![Complex::zero(self.cpu); self.roots.len()];
-        Signals { spare: samples.clone(), samples }
+    /// Room for one transform.
+    pub fn samples(&self) -> Vec<Complex<C>> {
+        vec![Complex::zero(self.cpu); self.places.len()]
     }
 
-    /// The conjugate of a real plane's spectrum.
+    /// The conjugate of a real plane's spectrum, as a real and an imaginary plane.
     pub fn conjugate_spectrum(&self, plane: Plane) -> [Plane; 2] {
         let zero = plane.map(|_| 0.0);
         let [re, im] = self.columns_to_rows(self.columns_to_rows([plane, zero]));
@@ -108,58 +106,50 @@ impl<C: Cpu> Fourier<C> {
     }
 
     fn columns_to_rows(&self, [re, im]: [Plane; 2]) -> [Plane; 2] {
-        let (side, mut signals) = (self.roots.len(), self.signals());
-        let mut result = [(); 2].map(|()| Plane { side, values: Vec::with_capacity(side * side) });
-        for left in (0..side).step_by(C::LANES) {
-            let width = C::LANES.min(side - left);
-            for (y, sample) in signals.samples.iter_mut().enumerate() {
-                sample.re.values_mut()[..width].copy_from_slice(&re.row(y)[left..][..width]);
-                sample.im.values_mut()[..width].copy_from_slice(&im.row(y)[left..][..width]);
+        let (mut samples, mut result) = (self.samples(), [Plane::empty(re.side), Plane::empty(re.side)]);
+        for left in (0..re.side).step_by(C::LANES) {
+            for (y, &place) in self.places.iter().enumerate() {
+                samples[place] = Complex { re: re.lanes(self.cpu, y, left), im: im.lanes(self.cpu, y, left) };
             }
-            self.transform(&mut signals);
-            for lane in 0..width {
-                result[0].values.extend(signals.samples.iter().map(|sample| sample.re.values()[lane]));
-                result[1].values.extend(signals.samples.iter().map(|sample| sample.im.values()[lane]));
-            }
+            self.transform(&mut samples);
+            result[0].push_rows(samples.iter().map(|sample| &sample.re));
+            result[1].push_rows(samples.iter().map(|sample| &sample.im));
         }
         result
     }
 
-    pub fn transform(&self, Signals { samples, spare }: &mut Signals<C>) {
-        let mut stride = 1;
+    /// Transforms samples that are in their [`Fourier::places`].
+    pub fn transform(&self, samples: &mut [Complex<C>]) {
+        let mut span = 1;
         for &factor in &self.factors {
             self.cpu.vectorized(
                 #[inline(always)]
                 || match factor {
-                    2 => self.pass(samples, spare, stride, two),
-                    3 => self.pass(samples, spare, stride, three),
-                    4 => self.pass(samples, spare, stride, four),
-                    _ => self.odd_pass(samples, spare, stride, factor),
+                    2 => self.pass::<2>(samples, span),
+                    3 => self.pass::<3>(samples, span),
+                    4 => self.pass::<4>(samples, span),
+                    8 => self.pass::<8>(samples, span),
+                    _ => self.odd_pass(samples, span, factor),
                 },
             );
-            std::mem::swap(samples, spare);
-            stride *= factor;
+            span *= factor;
         }
     }
 
-    /// Splits each of `stride` interleaved transforms into `N` shorter ones.
+    /// Joins each `N` neighbouring transforms of `span` samples into one.
     #[inline(always)]
-    fn pass<const N: usize>(
-        &self,
-        from: &[Complex<C>],
-        to: &mut [Complex<C>],
-        stride: usize,
-        butterfly: impl Fn([Complex<C>; N]) -> [Complex<C>; N],
-    ) {
-        let part = from.len() / N;
-        for (group, to) in to.chunks_exact_mut(N * stride).enumerate() {
-            let first = group * stride;
-            let turns: [_; N] = std::array::from_fn(|k| self.roots[k * first]);
-            for at in 0..stride {
-                let outputs = butterfly(std::array::from_fn(|k| from[first + at + k * part]));
-                to[at] = outputs[0];
+    fn pass<const N: usize>(&self, samples: &mut [Complex<C>], span: usize) {
+        let step = samples.len() / (N * span);
+        for block in samples.chunks_exact_mut(N * span) {
+            for at in 0..span {
+                let mut inputs = [block[at]; N];
                 for k in 1..N {
-                    to[at + k * stride] = outputs[k].times(turns[k]);
+                    let input = block[at + k * span];
+                    inputs[k] = if at == 0 { input } else { input.times(self.roots[k * at * step]) };
+                }
+                butterfly(&mut inputs);
+                for k in 0..N {
+                    block[at + k * span] = inputs[k];
                 }
             }
         }
@@ -167,28 +157,39 @@ impl<C: Cpu> Fourier<C> {
 
     /// Like [`Fourier::pass`] for any odd factor. Outputs `k` and `factor − k` share their cosine and sine sums.
     #[inline(always)]
-    fn odd_pass(&self, from: &[Complex<C>], to: &mut [Complex<C>], stride: usize, factor: usize) {
-        let part = from.len() / factor;
-        for (group, to) in to.chunks_exact_mut(factor * stride).enumerate() {
-            let first = group * stride;
-            for at in 0..stride {
-                let from = &from[first + at..];
+    fn odd_pass(&self, samples: &mut [Complex<C>], span: usize, factor: usize) {
+        let part = samples.len() / factor;
+        let (step, mut inputs) = (part / span, vec![samples[0]; factor]);
+        for block in samples.chunks_exact_mut(factor * span) {
+            for at in 0..span {
+                for k in 0..factor {
+                    inputs[k] = block[at + k * span].times(self.roots[k * at * step]);
+                }
                 for k in 0..=factor / 2 {
-                    let (mut cosines, mut sines, mut root) = (from[0], Complex::zero(self.cpu), 0);
+                    let (mut cosines, mut sines, mut root) = (inputs[0], Complex::zero(self.cpu), 0);
                     for n in 1..=factor / 2 {
                         root = if root + k < factor { root + k } else { root + k - factor };
-                        let ([cos, sin], a, b) = (self.roots[root * part], from[n * part], from[(factor - n) * part]);
+                        let ([cos, sin], a, b) = (self.roots[root * part], inputs[n], inputs[factor - n]);
                         cosines = (a + b).mul_add(cos, cosines);
                         sines = (b - a).mul_add(sin, sines);
                     }
-                    let (low, high) = cosines.with_quarter_turns(sines);
-                    to[at + k * stride] = low.times(self.roots[k * first]);
-                    if k > 0 {
-                        to[at + (factor - k) * stride] = high.times(self.roots[(factor - k) * first]);
-                    }
+                    let mirror = if k == 0 { 0 } else { factor - k };
+                    (block[at + k * span], block[at + mirror * span]) = cosines.with_quarter_turns(sines);
                 }
             }
         }
+    }
+}
+
+/// The transform of 2, 3, 4 or 8 samples.
+#[inline(always)]
+fn butterfly<C: Cpu>(samples: &mut [Complex<C>]) {
+    match *samples {
+        [a, b] => samples.copy_from_slice(&two([a, b])),
+        [a, b, c] => samples.copy_from_slice(&three([a, b, c])),
+        [a, b, c, d] => samples.copy_from_slice(&four([a, b, c, d])),
+        [a, b, c, d, e, f, g, h] => samples.copy_from_slice(&eight([a, b, c, d, e, f, g, h])),
+        _ => unreachable!("other factors take the odd pass"),
     }
 }
 
@@ -210,4 +211,14 @@ fn four<C: Cpu>([a, b, c, d]: [Complex<C>; 4]) -> [Complex<C>; 4] {
     let (even, odd) = (a + c, b + d);
     let (second, fourth) = (a - c).with_quarter_turns(b - d);
     [even + odd, second, even - odd, fourth]
+}
+
+#[inline(always)]
+fn eight<C: Cpu>([a, b, c, d, e, f, g, h]: [Complex<C>; 8]) -> [Complex<C>; 8] {
+    let (even, odd) = (four([a, c, e, g]), four([b, d, f, h]));
+    let eighth_turn = [FRAC_1_SQRT_2, -FRAC_1_SQRT_2];
+    let ([first, fifth], [second, sixth]) = (two([even[0], odd[0]]), two([even[1], odd[1].times(eighth_turn)]));
+    let (third, seventh) = even[2].with_quarter_turns(odd[2]);
+    let (fourth, eighth) = even[3].with_quarter_turns(odd[3].times(eighth_turn));
+    [first, second, third, fourth, fifth, sixth, seventh, eighth]
 }

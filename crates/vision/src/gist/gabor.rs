@@ -6,8 +6,11 @@
 use std::f32::consts::{PI, TAU};
 use std::ops::Range;
 
+use rten_simd::Isa;
+use rten_simd::ops::BitOps;
+
 use super::GistSettings;
-use super::fourier::{Complex, Fourier, Signals};
+use super::fourier::{Complex, Fourier};
 use super::plane::Plane;
 use crate::cpu::{Cpu, Lanes};
 
@@ -35,7 +38,9 @@ struct Group<C: Cpu> {
     periods: Lanes<C>,
     turns: Lanes<C>,
     narrowness: f32,
-    /// The rows of the spectrum that any of them lets through.
+    /// The highest frequency that any of them lets through.
+    reach: f32,
+    /// The rows of the spectrum within that reach.
     rows: Vec<usize>,
 }
 
@@ -63,8 +68,9 @@ impl<C: Cpu> Bank<C> {
                 periods.values_mut()[lane] = period(first + lane);
                 turns.values_mut()[lane] = PI * ((first + lane) % orientations) as f32 / orientations as f32;
             }
-            let rows = (0..length).filter(|&y| frequency(y).abs() * period(first) < REACH).collect();
-            Group { periods, turns, narrowness: TAU * (orientations as f32 / 8.0).powi(2), rows }
+            let reach = REACH / period(first);
+            let rows = (0..length).filter(|&y| frequency(y).abs() < reach).collect();
+            Group { periods, turns, narrowness: TAU * (orientations as f32 / 8.0).powi(2), reach, rows }
         });
         Self {
             cpu,
@@ -80,15 +86,15 @@ impl<C: Cpu> Bank<C> {
     /// Each filter's mean strength in each cell: filter by filter, then column by column.
     pub fn strengths(&self, picture: &Plane) -> Vec<f32> {
         let spectrum = self.fourier.conjugate_spectrum(picture.mirrored(MARGIN, MARGIN));
-        let mut signals = self.fourier.signals();
+        let mut samples = self.fourier.samples();
         let mut rows = Vec::with_capacity(self.radii.values.len());
         let mut strengths = Vec::new();
         for group in &self.groups {
             let means = self.cpu.vectorized(
                 #[inline(always)]
                 || {
-                    self.filter_rows(group, &spectrum, &mut signals, &mut rows);
-                    self.average_columns(group, &rows, &mut signals)
+                    self.filter_rows(group, &spectrum, &mut samples, &mut rows);
+                    self.average_columns(group, &rows, &mut samples)
                 },
             );
             strengths.extend((0..C::LANES).flat_map(|lane| means.iter().map(move |mean| mean.values()[lane])));
@@ -103,37 +109,46 @@ impl<C: Cpu> Bank<C> {
         &self,
         group: &Group<C>,
         [re, im]: &[Plane; 2],
-        signals: &mut Signals<C>,
+        samples: &mut [Complex<C>],
         rows: &mut Vec<Complex<C>>,
     ) {
         rows.clear();
         for &y in &group.rows {
             let (re, im, radii, angles) = (re.row(y), im.row(y), self.radii.row(y), self.angles.row(y));
-            for (x, sample) in signals.samples.iter_mut().enumerate() {
-                let gains = group.gains(radii[x], angles[x]);
-                *sample = Complex { re: gains * re[x], im: gains * im[x] };
+            for (x, &place) in self.fourier.places.iter().enumerate() {
+                samples[place] = if radii[x] < group.reach {
+                    let gains = group.gains(radii[x], angles[x]);
+                    Complex { re: gains * re[x], im: gains * im[x] }
+                } else {
+                    Complex::zero(self.cpu)
+                };
             }
-            self.fourier.transform(signals);
+            self.fourier.transform(samples);
             // One sample more, because rows a power of two apart would crowd each other out of the cache.
-            rows.extend_from_slice(&signals.samples[MARGIN..=re.len() - MARGIN]);
+            rows.extend_from_slice(&samples[MARGIN..=re.len() - MARGIN]);
         }
     }
 
     /// Transforms each column back, and averages the magnitudes over each cell.
     #[inline(always)]
-    fn average_columns(&self, group: &Group<C>, rows: &[Complex<C>], signals: &mut Signals<C>) -> Vec<Lanes<C>> {
+    fn average_columns(&self, group: &Group<C>, rows: &[Complex<C>], samples: &mut [Complex<C>]) -> Vec<Lanes<C>> {
         let (blocks, width) = (self.cells.len(), rows.len() / group.rows.len());
         let mut means = vec![Lanes::splat(self.cpu, 0.0); blocks * blocks];
         for (across, means) in self.cells.iter().zip(means.chunks_exact_mut(blocks)) {
             for x in across.clone() {
-                signals.samples.fill(Complex::zero(self.cpu));
-                for (&y, row) in group.rows.iter().zip(rows.chunks_exact(width)) {
-                    signals.samples[y] = row[x];
+                if group.rows.len() < samples.len() {
+                    samples.fill(Complex::zero(self.cpu));
                 }
-                self.fourier.transform(signals);
+                for (&y, row) in group.rows.iter().zip(rows.chunks_exact(width)) {
+                    samples[self.fourier.places[y]] = row[x];
+                    for part in [&row[x + 1].re, &row[x + 1].im] {
+                        self.cpu.isa().f32().prefetch(part.values().as_ptr());
+                    }
+                }
+                self.fourier.transform(samples);
                 for (down, mean) in self.cells.iter().zip(&mut *means) {
                     let mut sum = Lanes::splat(self.cpu, 0.0);
-                    for sample in &signals.samples[MARGIN..][down.clone()] {
+                    for sample in &samples[MARGIN..][down.clone()] {
                         sum = sum + sample.magnitude();
                     }
                     // Transforming there and back has multiplied by the number of frequencies.

@@ -35,15 +35,16 @@ fn agrees_with_scipy() {
 fn transforms_as_the_definition_says() {
     fn test<C: Cpu>(cpu: C) {
         let mut rng = fastrand::Rng::with_seed(1);
-        for length in [96, 97, 105, 138, 192, 320] {
+        for length in [96, 97, 100, 128, 105, 138, 192, 320] {
             let fourier = Fourier::new(cpu, length);
-            let (mut signals, lane) = (fourier.signals(), rng.usize(..C::LANES));
+            let (mut samples, lane) = (fourier.samples(), rng.usize(..C::LANES));
             let input: Vec<_> = (0..length).map(|_| (rng.f32(), rng.f32())).collect();
-            for (sample, &value) in signals.samples.iter_mut().zip(&input) {
+            for (&place, &value) in fourier.places.iter().zip(&input) {
+                let sample = &mut samples[place];
                 (sample.re.values_mut()[lane], sample.im.values_mut()[lane]) = value;
             }
-            fourier.transform(&mut signals);
-            for (k, sample) in signals.samples.iter().enumerate() {
+            fourier.transform(&mut samples);
+            for (k, sample) in samples.iter().enumerate() {
                 let (mut re, mut im) = (sample.re.values()[lane], sample.im.values()[lane]);
                 for (n, &(a, b)) in input.iter().enumerate() {
                     let (sin, cos) = (-TAU * (k * n) as f64 / length as f64).sin_cos();
