@@ -41,10 +41,10 @@ def gists(photos: list[Path]) -> Array:
 
 def ours(repeats: int, step: str, data: Array, truth: Array | None = None) -> tuple[float, dict[str, Array]]:
     sizes, marks = ([], b"") if truth is None else ([truth.shape[1]], truth.astype(np.uint8).tobytes())
-    command = [str(EXAMPLES / "fit"), step, *map(str, [*data.shape, *sizes])]
-    runs = [json.loads(check_output(command, input=data.astype("<f4").tobytes() + marks)) for _ in range(repeats)]
-    model = {name: np.reshape(array["data"], array["dim"]) for name, array in runs[0]["model"].items()}
-    return min(run["seconds"] for run in runs), model
+    command = [str(EXAMPLES / "fit"), step, *map(str, [repeats, *data.shape, *sizes])]
+    run = json.loads(check_output(command, input=data.astype("<f4").tobytes() + marks))
+    model = {name: np.reshape(array["data"], array["dim"]) for name, array in run["model"].items()}
+    return min(run["seconds"]), model
 
 
 def theirs(repeats: int, fit: Callable[[], object]) -> float:
@@ -66,7 +66,7 @@ def likelihood(data: Array, weights: Array, means: Array, variances: Array) -> f
 def fisher_vectors(data: Array, mixture: GaussianMixture) -> Array:
     posteriors, roots = mixture.predict_proba(data), np.sqrt(mixture.weights_)
     z = (data[:, None] - mixture.means_) / np.sqrt(mixture.covariances_)
-    entries = np.dstack([z, (z * z - 1) / 2**0.5]) * (posteriors * (posteriors > 1e-4) / roots)[..., None]
+    entries = np.dstack([z, (z * z - 1) / 2**0.5]) * (posteriors * (posteriors > 1e-3) / roots)[..., None]
     vectors = np.hstack([(posteriors - mixture.weights_) / roots, entries.reshape(len(data), -1)])
     return np.asarray(normalize(vectors), np.float32)
 
@@ -109,8 +109,9 @@ def main() -> None:
     )
 
     # Scikit-learn is given its quickest way: sparse input, the dual solver, our tolerance, a tag on each core.
+    # Its tolerance spans errors of both signs, so it is twice our number.
     vectors = fisher_vectors(projected, mixture)
-    svms, thin = OneVsRestClassifier(LinearSVC(C=COST, dual=True, tol=1e-3), n_jobs=-1), sparse.csr_array(vectors)
+    svms, thin = OneVsRestClassifier(LinearSVC(C=COST, dual=True, tol=2e-2), n_jobs=-1), sparse.csr_array(vectors)
     (svm_time, model), their_svm = ours(repeats, "svm", vectors, truth), theirs(repeats, lambda: svms.fit(thin, truth))
     weights, biases = (
         np.array([getattr(svm, part)[0] for svm in svms.estimators_]).T for part in ("coef_", "intercept_")

@@ -7,7 +7,8 @@ use fastrand::Rng;
 use linfa_linalg::eigh::{EigSort, EighInto};
 use ndarray::{Array1, Array2, Axis, s};
 
-use crate::matrix::{product, vectorized};
+use crate::matrix::product;
+use crate::word2vec::simd::{dot, vectorized};
 
 const MOST_ROUNDS: usize = 30;
 const STEPS_A_ROUND: usize = 12;
@@ -73,15 +74,4 @@ fn orthonormal(mut rows: Array2<f32>) -> Array2<f32> {
         },
     );
     rows
-}
-
-#[inline(always)]
-fn dot(a: &[f32], b: &[f32]) -> f32 {
-    // Separate sums let the compiler vectorise.
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
-    let mut sums = [0.0; 16];
-    for (a, b) in a.iter().zip(b) {
-        sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
-    }
-    sums.iter().sum::<f32>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
 }

@@ -34,7 +34,7 @@ pub struct FisherSettings {
 
 impl Default for FisherSettings {
     fn default() -> Self {
-        Self { least_posterior: 1e-4, power: 1.0, unit_length: true }
+        Self { least_posterior: 1e-3, power: 1.0, unit_length: true }
     }
 }
 

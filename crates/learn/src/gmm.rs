@@ -84,7 +84,7 @@ impl Gmm {
         let mut likelihood = f64::NEG_INFINITY;
         for _ in 0..iterations {
             let coefficients = mixture.coefficients(&origin);
-            let Sums(sums, total) = matrix::sum_batches(moments.view(), &|moments| {
+            let Sums(sums, total) = matrix::sum_parts(moments.view(), matrix::BATCH, &|moments| {
                 let (shares, likelihoods) = share_out(moments, &coefficients);
                 Sums(product(shares.t(), moments), likelihoods.iter().copied().map(f64::from).sum())
             });

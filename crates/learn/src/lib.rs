@@ -1,7 +1,7 @@
 //! Arrays in, arrays out: the statistics and classifiers behind the tagging methods.
 //!
 //! Matrices have one row a photo, and tags are numbers. Each `fit` takes data and settings and returns a finished
-//! model, the same one on any number of threads. A model is stored with serde, and checked when it is loaded.
+//! model. Word vectors aside, it is the same on any number of threads, is stored with serde and is checked on loading.
 
 mod cooccurrence;
 mod eigen;

@@ -1,15 +1,16 @@
 //! Matrix arithmetic that is quick on every processor and gives the same numbers on any number of threads.
 
+use std::ops::Add;
+
 use ndarray::{Array1, Array2, ArrayRef, ArrayView2, Axis, Dimension, s};
 use rayon::prelude::*;
 use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions};
-use rten_simd::{Isa, SimdOp};
 use rten_tensor::Matrix;
 
 use crate::Error;
 
 /// Rows are shared out in batches of a fixed size, so that the order of additions is fixed too.
-const BATCH: usize = 512;
+pub const BATCH: usize = 512;
 
 /// `a · b`. Panics unless `a` is as wide as `b` is tall.
 pub fn product(a: ArrayView2<f32>, b: ArrayView2<f32>) -> Array2<f32> {
@@ -18,13 +19,20 @@ pub fn product(a: ArrayView2<f32>, b: ArrayView2<f32>) -> Array2<f32> {
         return product(a.select(Axis(0), &[0, 0]).view(), b).slice_move(s![..1, ..]);
     }
     let mut result = Array2::zeros((a.nrows(), b.ncols()));
-    match (borrowed(a), borrowed(b), result.as_slice_mut()) {
-        (Some(a), Some(b), Some(out)) => GemmExecutor::<f32>::new()
-            .gemm(out, GemmInputA::Unpacked(a), GemmInputB::Unpacked(b), GemmOptions::default())
-            .expect("callers check the shapes"),
-        _ => return product(a.as_standard_layout().view(), b.as_standard_layout().view()),
-    }
+    add_product(&mut result, a, b);
     result
+}
+
+/// `sum += a · b`, for a sum that is stored row by row.
+pub fn add_product(sum: &mut Array2<f32>, a: ArrayView2<f32>, b: ArrayView2<f32>) {
+    let (Some(a), Some(b)) = (borrowed(a), borrowed(b)) else {
+        return add_product(sum, a.as_standard_layout().view(), b.as_standard_layout().view());
+    };
+    let (out, options) =
+        (sum.as_slice_mut().expect("callers store it so"), GemmOptions { beta: 1.0, ..Default::default() });
+    GemmExecutor::<f32>::new()
+        .gemm(out, GemmInputA::Unpacked(a), GemmInputB::Unpacked(b), options)
+        .expect("callers check the shapes");
 }
 
 fn borrowed(view: ArrayView2<f32>) -> Option<Matrix<f32>> {
@@ -58,37 +66,23 @@ pub fn map_batches(
     Ok(result)
 }
 
-/// Adds up what `work` makes of each batch, halving the rows until they are one batch.
-pub fn sum_batches<T: Send + std::ops::Add<Output = T>>(
+/// Adds up what `work` makes of each part of the rows, in parallel.
+pub fn sum_parts<T: Send + Add<Output = T>>(
     data: ArrayView2<f32>,
+    most_rows: usize,
     work: &(impl Fn(ArrayView2<f32>) -> T + Sync),
 ) -> T {
-    if data.nrows() <= BATCH {
+    if data.nrows() <= most_rows {
         return work(data);
     }
     let (first, second) = data.split_at(Axis(0), data.nrows() / 2);
-    let (first, second) = rayon::join(|| sum_batches(first, work), || sum_batches(second, work));
+    let (first, second) = rayon::join(|| sum_parts(first, most_rows, work), || sum_parts(second, most_rows, work));
     first + second
 }
 
 /// The mean row.
 pub fn mean(data: ArrayView2<f32>) -> Array1<f32> {
-    sum_batches(data, &|batch| batch.sum_axis(Axis(0))) / data.nrows() as f32
-}
-
-/// Runs `work` compiled for this processor's widest vectors. `work` and all it calls must be inlined.
-#[inline(always)]
-pub fn vectorized<R>(work: impl FnOnce() -> R) -> R {
-    struct Work<F>(F);
-    impl<R, F: FnOnce() -> R> SimdOp for Work<F> {
-        type Output = R;
-
-        #[inline(always)]
-        fn eval<I: Isa>(self, _: I) -> R {
-            self.0()
-        }
-    }
-    Work(work).dispatch()
+    sum_parts(data, BATCH, &|batch| batch.sum_axis(Axis(0))) / data.nrows() as f32
 }
 
 pub fn is_finite<D: Dimension>(array: &ArrayRef<f32, D>) -> bool {

@@ -12,6 +12,8 @@ use crate::{Error, eigen};
 
 /// The covariance is symmetric, so only the squares of this side on and below its diagonal are computed.
 const PANEL: usize = 64;
+/// Photos in one product. Few enough to stay in the cache, and no power of two, whose rows would collide there.
+const STEP: usize = 240;
 
 /// How a [`Pca`] is fitted.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -83,13 +85,25 @@ impl Pca {
 /// `Σ (row − mean)ᵀ (row − mean)`.
 fn scatter(data: ArrayView2<f32>, mean: &Array1<f32>) -> Array2<f32> {
     let width = data.ncols();
-    let lower = matrix::sum_batches(data, &|batch| {
-        let centred = &batch - mean;
-        let features = centred.t().as_standard_layout().into_owned();
+    let lower = matrix::sum_parts(data, 16 * STEP, &|part| {
+        let columns: Vec<_> = (0..width).step_by(PANEL).map(|first| first..width.min(first + PANEL)).collect();
+        let mut sums: Vec<_> =
+            columns.iter().map(|columns| Array2::zeros((width - columns.start, columns.len()))).collect();
+        let mut features = Array2::zeros((width, 0));
+        for photos in part.axis_chunks_iter(Axis(0), STEP) {
+            if features.ncols() != photos.nrows() {
+                features = Array2::zeros((width, photos.nrows()));
+            }
+            // Last first, since each panel is multiplied by itself and those after it.
+            for (columns, sum) in columns.iter().zip(&mut sums).rev() {
+                let panel = &photos.slice(s![.., columns.clone()]) - &mean.slice(s![columns.clone()]);
+                features.slice_mut(s![columns.clone(), ..]).assign(&panel.t());
+                matrix::add_product(sum, features.slice(s![columns.start.., ..]), panel.view());
+            }
+        }
         let mut lower = Array2::zeros((width, width));
-        for (panel, first) in centred.axis_chunks_iter(Axis(1), PANEL).zip((0..).step_by(PANEL)) {
-            let part = product(features.slice(s![first.., ..]), panel);
-            lower.slice_mut(s![first.., first..first + panel.ncols()]).assign(&part);
+        for (columns, sum) in columns.into_iter().zip(sums) {
+            lower.slice_mut(s![columns.start.., columns]).assign(&sum);
         }
         lower
     });

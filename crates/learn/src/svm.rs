@@ -17,8 +17,9 @@ use ndarray::{Array1, Array2, ArrayView1, ArrayView2, s};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::matrix::{self, product, vectorized};
+use crate::matrix::{self, product};
 use crate::stored::{checked_on_load, has_numbers};
+use crate::word2vec::simd::vectorized;
 use crate::{Error, Labels};
 
 /// How many tags are fitted together.
@@ -46,7 +47,7 @@ pub struct SvmSettings {
 
 impl Default for SvmSettings {
     fn default() -> Self {
-        Self { cost: 0.05, least_examples: 2, iterations: 1000, tolerance: 1e-3, seed: 0 }
+        Self { cost: 0.05, least_examples: 2, iterations: 1000, tolerance: 1e-2, seed: 0 }
     }
 }
 

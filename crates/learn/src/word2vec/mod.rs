@@ -5,7 +5,7 @@
 mod corpus;
 mod loss;
 mod sampling;
-mod simd;
+pub(crate) mod simd;
 mod skip_gram;
 mod vectors;
 

@@ -25,7 +25,8 @@ wide = np.round(rng.normal(size=(40, 12)) * 0.8 ** np.arange(12) @ rng.normal(si
 pca = PCA(4, svd_solver="full").fit(wide)
 
 # Three overlapping blobs, so that many posteriors are neither 0 nor 1.
-blobs = [([0, 0, 10], [1, 0.5, 1], 60), ([3.5, 1, 10], [0.7, 1.2, 0.6], 40), ([1, 4, 12], [1, 1, 0.5], 50)]
+means, spreads = np.array([[0, 0, 10], [3.5, 1, 10], [1, 4, 12]]), np.array([[1, 0.5, 1], [0.7, 1.2, 0.6], [1, 1, 0.5]])
+blobs = zip(means, spreads, [60, 40, 50], strict=True)
 points = np.round(np.vstack([rng.normal(mean, spread, (size, 3)) for mean, spread, size in blobs]), 2)
 kmeans = KMeans(3, n_init=10, tol=0, random_state=0).fit(points)
 mixture = GaussianMixture(3, covariance_type="diag", tol=1e-12, max_iter=1000, random_state=0).fit(points)
