@@ -1,8 +1,8 @@
 """Makes classes.tsv from timm's list of ImageNet-1k synsets and WordNet 3.0.
 
-    apt-get install wordnet-base
-    pip download --no-deps timm
-    python build.py timm-*.whl /usr/share/wordnet/data.noun
+apt-get install wordnet-base
+pip download --no-deps timm
+python build.py timm-*.whl /usr/share/wordnet/data.noun
 """
 
 import sys

@@ -38,13 +38,7 @@ impl Checkpoint {
     }
 
     /// A convolution, its batch normalisation folded in, and a ReLU. `padded` keeps the map's size.
-    pub fn convolution<C: Cpu>(
-        &self,
-        cpu: C,
-        name: &str,
-        stride: usize,
-        padded: bool,
-    ) -> Result<Convolution<C>, Error> {
+    pub fn convolution(&self, name: &str, stride: usize, padded: bool) -> Result<(Window, Filters), Error> {
         let name_of_weights = format!("{name}.conv.weight");
         let &[_, inputs, height, width] = self.0.shape(&name_of_weights)? else {
             return Err(Error::Malformed(format!("{name} is no convolution")));
@@ -59,14 +53,13 @@ impl Checkpoint {
             biases[output] -= means[output] * scale;
         }
         let window = Window { height, width, stride, padded };
-        Ok(Convolution::new(cpu, window, &Filters { weights, biases, floor: 0.0 }))
+        Ok((window, Filters { weights, biases, floor: 0.0 }))
     }
 
     /// The last layer, as a convolution of a single pixel.
     pub fn classifier<C: Cpu>(&self, cpu: C) -> Result<Convolution<C>, Error> {
         let (weights, mut biases) = (self.0.whole("fc.weight")?, vec![0.0; CLASSES]);
         self.0.read("fc.bias", 0, &mut biases)?;
-        let window = Window { height: 1, width: 1, stride: 1, padded: false };
-        Ok(Convolution::new(cpu, window, &Filters { weights, biases, floor: f32::MIN }))
+        Ok(Convolution::new(cpu, Window::PIXEL, &Filters { weights, biases, floor: f32::MIN }))
     }
 }

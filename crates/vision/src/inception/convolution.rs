@@ -23,6 +23,10 @@ pub struct Window {
     pub padded: bool,
 }
 
+impl Window {
+    pub const PIXEL: Self = Self { height: 1, width: 1, stride: 1, padded: false };
+}
+
 /// The weights as published.
 pub struct Filters {
     /// `[output][input][y][x]`
@@ -93,7 +97,7 @@ impl<C: Cpu> Convolution<C> {
                 let seen = places.map(|(y, x)| {
                     input.index((y * stride + down).wrapping_sub(above), (x * stride + right).wrapping_sub(before))
                 });
-                if seen != [input.outside(); R] {
+                if seen.iter().any(|&pixel| pixel != input.outside()) {
                     taps.push((tap, seen));
                 }
             }
@@ -109,10 +113,11 @@ impl<C: Cpu> Convolution<C> {
         // Weights come from main memory, so each tile prefetches its share of the next panel.
         let step = size_of::<Row<C>>().div_ceil(tiles.len());
         for (panel, first) in self.panels.chunks_exact(panel_len).zip((0..).step_by(Self::ROW)) {
-            let mut next = panel.as_ptr_range().end.cast::<u8>();
             cpu.vectorized(
                 #[inline(always)]
                 || {
+                    // Local copies stay in registers.
+                    let (mut next, step) = (panel.as_ptr_range().end.cast::<u8>(), step);
                     for tile in &tiles {
                         let mut sums = [panel[0]; R];
                         for &(tap, seen) in &tile.taps {

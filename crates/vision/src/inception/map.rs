@@ -39,6 +39,11 @@ impl Map {
         &self.values[index * self.channels..][..self.channels]
     }
 
+    #[inline(always)]
+    pub fn pixel_mut(&mut self, index: usize) -> &mut [f32] {
+        &mut self.values[index * self.channels..][..self.channels]
+    }
+
     /// All the channels of maps of one size.
     pub fn stack(maps: &[Self]) -> Self {
         let (side, channels) = (maps[0].side, maps.iter().map(|map| map.channels).sum());

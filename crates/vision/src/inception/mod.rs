@@ -8,6 +8,7 @@ mod classes;
 mod convolution;
 mod map;
 mod network;
+mod winograd;
 
 pub(crate) use checkpoint::INCEPTION;
 pub use classes::{CLASSES, Class};

@@ -3,12 +3,14 @@
 use super::checkpoint::Checkpoint;
 use super::convolution::Convolution;
 use super::map::Map;
+use super::winograd::Winograd;
 use crate::Error;
 use crate::cpu::Cpu;
 
 /// A network, or a part of one.
 pub enum Layer<C: Cpu> {
     Convolution(Convolution<C>),
+    Winograd(Winograd<C>),
     /// The largest of 3 × 3 pixels, at every second pixel.
     MaxPool,
     /// The mean of 3 × 3 pixels, at every pixel.
@@ -25,6 +27,7 @@ impl<C: Cpu> Layer<C> {
     pub fn apply(&self, cpu: C, input: &Map) -> Map {
         match self {
             Self::Convolution(convolution) => convolution.apply(cpu, input),
+            Self::Winograd(convolution) => convolution.apply(cpu, input),
             Self::MaxPool => input.max_pool(cpu),
             Self::AveragePool => input.average_pool(cpu),
             Self::Mean => input.mean(),
@@ -130,6 +133,11 @@ impl<C: Cpu> Block<'_, C> {
     }
 
     fn convolution(&self, name: &str, stride: usize, padded: bool) -> Result<Layer<C>, Error> {
-        self.checkpoint.convolution(self.cpu, &format!("{}{name}", self.prefix), stride, padded).map(Layer::Convolution)
+        let (window, filters) = self.checkpoint.convolution(&format!("{}{name}", self.prefix), stride, padded)?;
+        // The wide layers have too few pixels to repay four times the weights.
+        Ok(match (window.height, window.width, stride, filters.biases.len()) {
+            (3, 3, 1, ..=192) => Layer::Winograd(Winograd::new(self.cpu, padded, filters)),
+            _ => Layer::Convolution(Convolution::new(self.cpu, window, &filters)),
+        })
     }
 }
