@@ -33,9 +33,15 @@ fn sigmoid(x: f32) -> f32 {
     if x < -LIMIT { 0.0 } else { SIGMOID.get(step as usize).copied().unwrap_or(1.0) }
 }
 
+/// `y − σ(u·v)`.
 #[inline(always)]
-pub fn descend(word: &mut [f32], context: &mut [f32], real: bool, rate: f32) {
-    let step = rate * (f32::from(real) - sigmoid(dot(word, context)));
+pub fn error(word: &[f32], context: &[f32], real: bool) -> f32 {
+    f32::from(real) - sigmoid(dot(word, context))
+}
+
+/// Moves both vectors by `step`: their [`error`] times the learning rate.
+#[inline(always)]
+pub fn descend(word: &mut [f32], context: &mut [f32], step: f32) {
     if step != 0.0 {
         for (u, v) in word.iter_mut().zip(context) {
             (*u, *v) = (*u + step * *v, *v + step * *u);
@@ -54,7 +60,8 @@ mod tests {
             let loss = |x: [f32; 6]| (dot(&x[..3], &x[3..]) * if real { -1.0 } else { 1.0 }).exp().ln_1p();
             let mut after = start;
             let (word, context) = after.split_at_mut(3);
-            descend(word, context, real, 1.0);
+            let step = error(word, context, real);
+            descend(word, context, step);
             for at in 0..6 {
                 let mut nudged = start;
                 nudged[at] += 1e-3;

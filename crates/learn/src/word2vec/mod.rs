@@ -6,6 +6,7 @@ mod corpus;
 mod loss;
 mod sampling;
 pub(crate) mod simd;
+mod sketch;
 mod skip_gram;
 mod vectors;
 

@@ -7,9 +7,10 @@
 
 use fastrand::Rng;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::corpus::Pruned;
-use super::loss::descend;
+use super::loss::{descend, error};
 use super::sampling::{Noise, chances_to_keep};
 use super::simd::{LANES, vectorized};
 use super::{Corpus, WordVectors};
@@ -19,11 +20,13 @@ use crate::Error;
 const PARTS: usize = 32;
 /// About how many samples are sorted at a time. Fewer mix better, and more leave threads waiting less.
 const BATCH: usize = 1 << 18;
+/// How many samples' errors are found before their steps are taken, so that the processor can overlap them.
+const OVERLAP: usize = 4;
 /// The share of the learning rate that is left at the end.
 const FINAL_RATE: f64 = 1e-4;
 
 /// How word vectors are trained. The defaults are those of Glad-Ørbak (2018).
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct SkipGram {
     /// The length of a vector.
     pub dimensions: usize,
@@ -97,7 +100,7 @@ impl SkipGram {
     /// Fails for a setting that is out of range.
     pub fn check(&self) -> Result<(), Error> {
         let rules = [
-            ("dimensions", (1..=10_000).contains(&self.dimensions), "from 1 to 10,000"),
+            ("dimensions", (1..=WordVectors::MAX_DIMENSIONS).contains(&self.dimensions), "from 1 to 10,000"),
             ("window", (1..=100).contains(&self.window), "from 1 to 100"),
             ("epochs", self.epochs > 0, "at least 1"),
             ("iterations", self.iterations > 0, "at least 1"),
@@ -229,11 +232,18 @@ impl Part {
         vectorized(
             #[inline(always)]
             || {
-                for Sample { word, context, real } in self.cells[column].drain(..) {
-                    descend(self.words.row(word as usize), contexts.row(context as usize), real, rate);
+                for samples in self.cells[column].chunks(OVERLAP) {
+                    let mut steps = [0.0; OVERLAP];
+                    for (&Sample { word, context, real }, step) in samples.iter().zip(&mut steps) {
+                        *step = rate * error(self.words.row(word as usize), contexts.row(context as usize), real);
+                    }
+                    for (&Sample { word, context, .. }, step) in samples.iter().zip(steps) {
+                        descend(self.words.row(word as usize), contexts.row(context as usize), step);
+                    }
                 }
             },
         );
+        self.cells[column].clear();
     }
 }
 
@@ -291,7 +301,7 @@ mod tests {
         assert!(vectors == fit(2, 7) && vectors == fit(5, 7) && vectors != fit(1, 8));
         // The same on every processor that runs this test.
         let bits = vectors.iter().flat_map(|(_, vector)| vector).map(|value| value.to_bits());
-        assert_eq!(bits.fold(0u32, |hash, bits| hash.rotate_left(5) ^ bits), 437_687_857);
+        assert_eq!(bits.fold(0u32, |hash, bits| hash.rotate_left(5) ^ bits), 998_505_087);
     }
 
     #[test]

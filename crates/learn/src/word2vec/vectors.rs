@@ -5,11 +5,9 @@ use std::collections::hash_map::Entry;
 
 use rayon::prelude::*;
 
-use super::simd::{dot, vectorized};
+use super::simd::dot;
+use super::sketch::Sketch;
 use crate::Error;
-
-/// How many vectors a thread takes at a time.
-const SHARE: usize = 4096;
 
 /// A vector for each of some words.
 #[derive(Debug, Clone, PartialEq)]
@@ -20,6 +18,7 @@ pub struct WordVectors {
     values: Vec<f32>,
     /// One over each vector's length, or 0 if it has none.
     scales: Vec<f32>,
+    sketch: Sketch,
 }
 
 /// A word near another.
@@ -32,12 +31,17 @@ pub struct Neighbour<'a> {
 }
 
 impl WordVectors {
+    /// The longest that a vector can be.
+    pub const MAX_DIMENSIONS: usize = 10_000;
+
     /// Takes `dimensions` values for each word in turn. Of a word that is listed twice, the first vector counts.
     pub fn new(listed: Vec<String>, dimensions: usize, mut values: Vec<f32>) -> Result<Self, Error> {
-        if dimensions == 0 || listed.len().checked_mul(dimensions) != Some(values.len()) {
+        if !(1..=Self::MAX_DIMENSIONS).contains(&dimensions)
+            || listed.len().checked_mul(dimensions) != Some(values.len())
+        {
             return Err(Error::Setting {
                 name: "dimensions",
-                allowed: "the number of values for each word, at least 1",
+                allowed: "the number of values for each word, from 1 to 10,000",
             });
         }
         let (mut words, mut rows) = (Vec::with_capacity(listed.len()), HashMap::with_capacity(listed.len()));
@@ -55,9 +59,10 @@ impl WordVectors {
         if let Some(row) = squares.iter().position(|square| !square.is_finite()) {
             return Err(Error::BadWordVector { word: words.swap_remove(row) });
         }
-        let scales =
+        let scales: Vec<_> =
             squares.iter().map(|square| if square.is_normal() { square.sqrt().recip() } else { 0.0 }).collect();
-        Ok(Self { words, rows, dimensions, values, scales })
+        let sketch = Sketch::new(&values, &scales, dimensions);
+        Ok(Self { words, rows, dimensions, values, scales, sketch })
     }
 
     /// The words, in their order.
@@ -95,39 +100,21 @@ impl WordVectors {
             query.iter_mut().zip(self.vector(row)).for_each(|(sum, value)| *sum += value * self.scales[row]);
         }
         let scale = Some(dot(&query, &query)).filter(|square| square.is_normal())?.sqrt().recip();
-        let best_of_share = |(share, values): (usize, &[f32])| {
-            let mut scores = Vec::with_capacity(SHARE);
-            vectorized(
-                #[inline(always)]
-                || {
-                    for (row, vector) in (share * SHARE..).zip(values.chunks_exact(self.dimensions)) {
-                        scores.push((dot(vector, &query) * self.scales[row], row));
-                    }
-                },
-            );
-            scores.retain(|(_, row)| !given.contains(row));
-            best(scores, count)
+        query.iter_mut().for_each(|value| *value *= scale);
+        let candidates = self.sketch.candidates(&query, count.saturating_add(given.len()));
+        let neighbour = |row: usize| {
+            let cosine = dot(self.vector(row), &query) * self.scales[row];
+            Neighbour { word: &self.words[row], cosine: cosine.clamp(-1.0, 1.0) }
         };
-        let shares = self.values.par_chunks(SHARE * self.dimensions).enumerate();
-        let neighbour =
-            |(score, row): (f32, usize)| Neighbour { word: &self.words[row], cosine: (score * scale).clamp(-1.0, 1.0) };
-        Some(best(shares.flat_map_iter(best_of_share).collect(), count).into_iter().map(neighbour).collect())
+        let mut nearest: Vec<_> = candidates.into_iter().filter(|row| !given.contains(row)).map(neighbour).collect();
+        nearest.sort_by(|a, b| b.cosine.total_cmp(&a.cosine));
+        nearest.truncate(count);
+        Some(nearest)
     }
 
     fn vector(&self, row: usize) -> &[f32] {
         &self.values[row * self.dimensions..][..self.dimensions]
     }
-}
-
-/// The `count` highest scores with their rows, in order.
-fn best(mut scores: Vec<(f32, usize)>, count: usize) -> Vec<(f32, usize)> {
-    let order = |a: &(f32, usize), b: &(f32, usize)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
-    if count < scores.len() {
-        scores.select_nth_unstable_by(count, order);
-        scores.truncate(count);
-    }
-    scores.sort_unstable_by(order);
-    scores
 }
 
 #[cfg(test)]
@@ -141,11 +128,13 @@ mod tests {
 
     #[test]
     fn neighbours_are_those_of_a_plain_search() {
-        let (count, dimensions, mut random) = (2 * SHARE + 5, 37, fastrand::Rng::with_seed(1));
-        let values = (0..count * dimensions).map(|_| random.f32() - 0.5).collect();
+        let (count, dimensions, mut random) = (3000, 37, fastrand::Rng::with_seed(1));
+        // Half the words crowd together so closely that the sketch cannot tell their order.
+        let value = |at| if at < count * dimensions / 2 { 1.0 + random.f32() / 5.0 } else { random.f32() - 0.5 };
+        let values = (0..count * dimensions).map(value).collect();
         let vectors = WordVectors::new((0..count).map(|row| row.to_string()).collect(), dimensions, values).unwrap();
         let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(&a, &b)| f64::from(a) * f64::from(b)).sum::<f64>();
-        for word in ["0", "4096", "8196"] {
+        for word in ["0", "1024", "2999"] {
             let query = vectors.get(word).unwrap();
             let cosine = |vector| dot(query, vector) / (dot(query, query) * dot(vector, vector)).sqrt();
             let mut all: Vec<_> = vectors.iter().map(|(word, vector)| (word, cosine(vector))).collect();

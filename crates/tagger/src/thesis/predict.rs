@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
 use tagwright_vision::Class;
 
 use super::Neighbours;
@@ -15,7 +16,7 @@ const SHORTEST_WORD: usize = 3;
 const PARENT_SHARE: f32 = 0.5;
 
 /// How many candidates each step takes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Setup {
     /// The most classes to take.
     pub classes: usize,

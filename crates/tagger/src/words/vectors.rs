@@ -16,7 +16,6 @@ use super::{Error, Problem};
 
 /// 8 GiB of them. The whole of Google News has 0.9 billion.
 const MAX_VALUES: usize = 1 << 31;
-const MAX_DIMENSIONS: usize = 10_000;
 /// In bytes, as all lengths here.
 const LONGEST_WORD: u64 = 1 << 16;
 const LONGEST_LINE: u64 = 1 << 20;
@@ -41,7 +40,8 @@ pub fn load_vectors(path: &Path) -> Result<WordVectors, Error> {
 pub fn read_vectors(mut input: impl BufRead) -> Result<WordVectors, Problem> {
     let (promised, dimensions) = read_header(&mut input)?;
     let mut values = Vec::new();
-    let len = promised.checked_mul(dimensions).filter(|&len| len <= MAX_VALUES && dimensions <= MAX_DIMENSIONS);
+    let len =
+        promised.checked_mul(dimensions).filter(|&len| len <= MAX_VALUES && dimensions <= WordVectors::MAX_DIMENSIONS);
     len.and_then(|len| values.try_reserve_exact(len).ok())
         .ok_or(Problem::TooManyVectors { words: promised, dimensions })?;
 
