@@ -5,6 +5,11 @@ use std::path::Path;
 use tagwright_photo::{Decoding, Framing, Need, Pixels};
 use tagwright_vision::{ImageEncoder, ImageVectors, InstructionSet, SIDE, Speed, Store};
 
+use crate::Evidence;
+
+/// A frame whose channels vary by no more than this shows nothing but noise.
+const BLANK_RANGE: u8 = 12;
+
 /// Decodes photos at the size that the image encoder needs, and encodes them.
 pub struct PhotoEncoder(ImageEncoder);
 
@@ -24,9 +29,10 @@ impl PhotoEncoder {
         Ok(self.encode(&Pixels::read(path, self.need())?))
     }
 
-    /// The vectors of the photo in these bytes of a file.
-    pub fn decode(&self, bytes: &[u8]) -> Result<ImageVectors, tagwright_photo::Error> {
-        Ok(self.encode(&Pixels::decode(bytes, self.need())?))
+    /// What tagging needs to know of the photo in this file.
+    pub fn evidence(&self, path: &Path) -> Result<Evidence, tagwright_photo::Error> {
+        let pixels = Pixels::read(path, self.need())?;
+        Ok(Evidence::new(&self.encode(&pixels), self.speed()).with_blank(is_blank(&pixels)))
     }
 
     fn need(&self) -> Need {
@@ -37,4 +43,12 @@ impl PhotoEncoder {
     fn encode(&self, pixels: &Pixels) -> ImageVectors {
         self.0.encode(pixels.rgb().try_into().expect("pixels have the size that was asked for"))
     }
+}
+
+fn is_blank(pixels: &Pixels) -> bool {
+    let (mut lowest, mut highest) = ([u8::MAX; 3], [0; 3]);
+    pixels.rgb().iter().zip((0..3).cycle()).all(|(&value, channel)| {
+        (lowest[channel], highest[channel]) = (lowest[channel].min(value), highest[channel].max(value));
+        highest[channel] - lowest[channel] <= BLANK_RANGE
+    })
 }

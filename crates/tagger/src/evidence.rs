@@ -22,6 +22,7 @@ struct Packed {
     /// Regions are much alike, so their differences from this mean need only four bits.
     mean_region: Quantized<DIMENSIONS>,
     differences: [Quantized<{ DIMENSIONS / 2 }>; REGIONS],
+    is_blank: u8,
 }
 
 /// A vector in `BYTES` bytes, on evenly spaced levels between its extremes.
@@ -63,7 +64,21 @@ impl Evidence {
             std::array::from_fn(|index| regions.iter().map(|region| region[index]).sum::<f32>() / REGIONS as f32);
         let difference = |region: &Vector| Quantized::new(&std::array::from_fn(|index| region[index] - mean[index]));
         let (whole, mean_region) = (Quantized::new(&vectors.whole), Quantized::new(&mean));
-        Self { speed, packed: Packed { whole, mean_region, differences: regions.each_ref().map(difference) } }
+        Self {
+            speed,
+            packed: Packed { whole, mean_region, differences: regions.each_ref().map(difference), is_blank: 0 },
+        }
+    }
+
+    /// Notes whether the frame is all one colour.
+    pub fn with_blank(mut self, is_blank: bool) -> Self {
+        self.packed.is_blank = is_blank.into();
+        self
+    }
+
+    /// Whether the frame is all one colour.
+    pub fn is_blank(&self) -> bool {
+        self.packed.is_blank != 0
     }
 
     /// The speed of the encoder that saw the photo.

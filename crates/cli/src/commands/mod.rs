@@ -3,6 +3,7 @@
 mod embed;
 mod inspect;
 mod models;
+mod tag;
 
 use clap::Subcommand;
 
@@ -10,6 +11,8 @@ use crate::Outcome;
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Suggest tags for photos; changes nothing
+    Tag(tag::Tag),
     /// Print the unit vectors of photos or texts
     Embed(embed::Embed),
     /// Show what photos and their sidecars say: size, time, place, camera, keywords
@@ -21,6 +24,7 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> anyhow::Result<Outcome> {
         match self {
+            Self::Tag(command) => command.run(),
             Self::Embed(command) => command.run(),
             Self::Inspect(command) => command.run(),
             Self::Models(command) => command.run(),

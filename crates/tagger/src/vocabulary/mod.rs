@@ -9,7 +9,6 @@ use std::path::Path;
 
 pub use parse::VocabularyError;
 use tagwright_photo::Keyword;
-use tagwright_vision::{TextEncoder, Vector, unit};
 
 use crate::Error;
 
@@ -83,16 +82,29 @@ impl Vocabulary {
         });
         texts.collect()
     }
+}
 
-    /// Each tag's meaning as a unit vector: half its name's, half its synonyms'.
-    pub fn encode(&self, encoder: &TextEncoder) -> Result<Vec<Vector>, Error> {
-        let texts = self.texts();
-        let mut vectors = encoder.encode(&texts.concat())?.into_iter();
-        let meanings = texts.iter().map(|texts| {
-            let mut own = vectors.by_ref().take(texts.len());
-            let (name, share) = (own.next().unwrap_or([0.0; _]), ((texts.len() - 1) as f32).recip());
-            unit(own.fold(name, |sum, synonym| std::array::from_fn(|index| sum[index] + share * synonym[index])))
-        });
-        Ok(meanings.collect())
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Words for what must never be guessed from a photo, and the primates.
+    const LEFT_OUT: &str = "man men woman women boy boys girl girls male female lady gentleman bride groom mother father \
+        transgender gay lesbian queer pride caucasian asian ethnic tribal gypsy muslim jew jewish \
+        christian hindu buddhist sikh priest nun monk rabbi imam hijab turban veil prayer praying baptism protest \
+        election politician refugee homeless disabled wheelchair pregnant pregnancy patient sick obese fat thin \
+        elderly beautiful handsome pretty ugly sexy nude naked blonde bald ape apes monkey monkeys gorilla \
+        chimpanzee chimp orangutan baboon bonobo gibbon lemur macaque mandrill marmoset primate primates";
+
+    #[test]
+    fn the_built_in_vocabulary_guesses_nothing_sensitive_and_has_no_primates() {
+        let vocabulary = Vocabulary::built_in();
+        assert!((2_800..3_200).contains(&vocabulary.tags.len()));
+        for tag in &vocabulary.tags {
+            let text =
+                [tag.keyword.levels(), &tag.synonyms, tag.description.as_slice()].concat().join(" ").to_lowercase();
+            let mut words = text.split(|letter: char| !letter.is_alphabetic());
+            assert_eq!(words.find(|word| LEFT_OUT.split(' ').any(|banned| banned == *word)), None, "{}", tag.keyword);
+        }
     }
 }

@@ -1,0 +1,79 @@
+//! Rebuilds the tables that tagging without training rests on, in this order:
+//!
+//! ```text
+//! cargo run --release --example zero_shot meanings
+//! cargo run --release --example zero_shot calibration MIRFLICKR/topics-train.csv
+//! ```
+//!
+//! The calibration is fitted on the manifest's first photos: on their topics, labelled by MIRFLICKR's
+//! annotators, and on `judgements.tsv`, which says for 480 of them which of 30 built-in tags fit and
+//! which do not. Those are model-labelled.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::{env, fs};
+
+use rayon::prelude::*;
+use tagwright_tagger::zero_shot::{Calibration, Judgement, Meanings};
+use tagwright_tagger::{PhotoEncoder, Vocabulary};
+use tagwright_vision::{InstructionSet, Speed, Store, TextEncoder};
+
+const DATA: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/data");
+const JUDGEMENTS: &str = include_str!("judgements.tsv");
+const PHOTOS: usize = 1_000;
+/// There are few topics, each judged very often.
+const TOPIC_WEIGHT: f32 = 0.1;
+
+type Outcome = Result<(), Box<dyn std::error::Error>>;
+
+fn main() -> Outcome {
+    let store = Store::from_env()?;
+    let (vocabulary, encoder) = (Vocabulary::built_in(), TextEncoder::new(&store, InstructionSet::from_env()?));
+    match &env::args().skip(1).collect::<Vec<_>>()[..] {
+        [table] if table == "meanings" => Ok(fs::write(
+            format!("{DATA}/meanings.bin"),
+            Meanings::encode(&vocabulary, &encoder)?.to_bytes(&vocabulary),
+        )?),
+        [table, manifest] if table == "calibration" => calibrate(&store, &vocabulary, &encoder, manifest.as_ref()),
+        _ => Err("usage: zero_shot meanings | zero_shot calibration MANIFEST".into()),
+    }
+}
+
+fn calibrate(store: &Store, vocabulary: &Vocabulary, encoder: &TextEncoder, manifest: &Path) -> Outcome {
+    let text = fs::read_to_string(manifest)?;
+    let rows: Vec<_> = text.lines().skip(1).take(PHOTOS).filter_map(|line| line.split_once(',')).collect();
+    let topics = BTreeSet::from_iter(rows.iter().flat_map(|row| row.1.split_terminator(';')));
+
+    let (mut of_topics, mut of_built_in) = (Vec::new(), Vec::new());
+    for (photo, (path, own)) in rows.iter().enumerate() {
+        for (tag, topic) in topics.iter().enumerate() {
+            of_topics.push(Judgement {
+                photo,
+                tag,
+                fits: own.split(';').any(|name| name == *topic),
+                weight: TOPIC_WEIGHT,
+            });
+        }
+        let stem = Path::new(path).file_stem().unwrap_or_default().display();
+        let lists = JUDGEMENTS.lines().find_map(|line| line.strip_prefix(&format!("{stem}\t")));
+        for (names, fits) in lists.unwrap_or_default().split('\t').zip([true, false]) {
+            let position = |name| vocabulary.tags().iter().position(|tag| tag.keyword.name() == name);
+            of_built_in.extend(names.split(';').filter_map(position).map(|tag| Judgement {
+                photo,
+                tag,
+                fits,
+                weight: 1.0,
+            }));
+        }
+    }
+    let topics = Meanings::encode(&Vec::from_iter(topics).join("\n").parse()?, encoder)?;
+
+    let mut calibrations = Vec::new();
+    for speed in Speed::ALL {
+        let encoder = PhotoEncoder::load(store, speed)?;
+        let photos = rows.par_iter().map(|row| encoder.evidence(&manifest.with_file_name(row.0)));
+        let judged = [(&Meanings::built_in(), &of_built_in[..]), (&topics, &of_topics[..])];
+        calibrations.push(Calibration::fit(&photos.collect::<Result<Vec<_>, _>>()?, &judged)?);
+    }
+    Ok(fs::write(format!("{DATA}/calibration.json"), serde_json::to_string(&calibrations)? + "\n")?)
+}

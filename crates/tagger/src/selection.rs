@@ -1,0 +1,126 @@
+//! From a score for every tag to the list that was asked for.
+
+use tagwright_photo::Keyword;
+
+use crate::{Request, Suggestion, Tag, Vocabulary};
+
+const SHORT_LIST: usize = 10;
+const LIKELY: f32 = 0.5;
+/// What a breed or a landmark needs, and a tag that narrows a near-synonym.
+const SURE: f32 = 0.8;
+
+/// What a method thinks of a vocabulary's tags for one photo.
+pub trait Ranking {
+    /// Each tag's score, by which they are ranked. A tag that cannot be scored has negative infinity.
+    fn scores(&self) -> &[f32];
+
+    /// The probability that a tag with this score fits. It rises with the score.
+    fn confidence(&self, score: f32) -> f32;
+
+    /// Whether two tags say nearly the same.
+    fn are_alike(&self, a: usize, b: usize) -> bool;
+
+    /// Why a tag has its score, in plain words.
+    fn reasons(&self, tag: usize) -> Vec<String>;
+}
+
+impl Request {
+    /// The list that this request makes of a ranking, best first.
+    pub fn select(&self, vocabulary: &Vocabulary, ranking: &impl Ranking) -> Vec<Suggestion> {
+        let (tags, scores) = (vocabulary.tags(), ranking.scores());
+        let least = self.min_confidence.unwrap_or(LIKELY);
+        let most = self.top.unwrap_or(if self.min_confidence.is_some() { usize::MAX } else { SHORT_LIST });
+        let confidence = |tag: usize| ranking.confidence(scores[tag]);
+
+        let mut ranked: Vec<_> =
+            (0..tags.len()).filter(|&tag| scores[tag].is_finite() && confidence(tag) >= least).collect();
+        ranked.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
+        let is_given = self.given_test();
+        let (given, ranked): (Vec<_>, Vec<_>) = ranked.into_iter().partition(|&tag| is_given(&tags[tag]));
+
+        let mut chosen = Vec::new();
+        for tag in ranked {
+            if chosen.len() == most {
+                break;
+            }
+            let is_sure = confidence(tag) >= SURE;
+            let narrows = |other| is_sure && vocabulary.ancestors(tag).any(|ancestor| ancestor == other);
+            let repeats = |&other: &usize| ranking.are_alike(tag, other) && !narrows(other);
+            if least == 0.0 || ((is_sure || !tags[tag].only_when_sure) && !given.iter().chain(&chosen).any(repeats)) {
+                chosen.push(tag);
+            }
+        }
+        let suggestion = |tag: usize| Suggestion {
+            keyword: tags[tag].keyword.clone(),
+            confidence: confidence(tag),
+            reasons: if self.explain { ranking.reasons(tag) } else { Vec::new() },
+        };
+        chosen.into_iter().map(suggestion).collect()
+    }
+
+    /// A given `Kiwi` is any tag of that name, but `Birds|Kiwi` is not `Fruit|Kiwi`.
+    fn given_test(&self) -> impl Fn(&Tag) -> bool {
+        let ending = |keyword: &Keyword| format!("{}{}", Keyword::SEPARATOR, keyword.identity());
+        let given: Vec<_> = self.given.iter().map(ending).collect();
+        move |tag| {
+            let mut own = None;
+            given.iter().any(|given| own.get_or_insert_with(|| ending(&tag.keyword)).ends_with(given))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::split_tags;
+
+    const TAGS: [(&str, f32); 9] = [
+        ("sea", 0.9),
+        ("ocean", 0.85),
+        ("dog", 0.99),
+        ("dog|puppy", 0.95),
+        ("dog|pug {?}", 0.7),
+        ("Birds|Kiwi", 0.6),
+        ("Fruit|Kiwi", 0.55),
+        ("cat", 0.2),
+        ("unknown", f32::NEG_INFINITY),
+    ];
+
+    struct Fixed(Vec<f32>);
+
+    impl Ranking for Fixed {
+        fn scores(&self) -> &[f32] {
+            &self.0
+        }
+        fn confidence(&self, score: f32) -> f32 {
+            score.max(0.0)
+        }
+        fn are_alike(&self, a: usize, b: usize) -> bool {
+            a < 4 && a / 2 == b / 2
+        }
+        fn reasons(&self, _: usize) -> Vec<String> {
+            Vec::new()
+        }
+    }
+
+    #[test]
+    fn each_request_gives_its_list() {
+        let vocabulary = TAGS.map(|tag| tag.0).join("\n").parse().unwrap();
+        let cases = [
+            (None, None, "", "dog dog|puppy sea Birds|Kiwi Fruit|Kiwi"),
+            (Some(2), None, "", "dog dog|puppy"),
+            (Some(0), None, "", ""),
+            (None, Some(0.1), "", "dog dog|puppy sea Birds|Kiwi Fruit|Kiwi cat"),
+            (None, Some(0.0), "", "dog dog|puppy sea ocean dog|pug Birds|Kiwi Fruit|Kiwi cat"),
+            (None, None, "SEA,kiwi", "dog dog|puppy"),
+            (None, None, "birds|kiwi,uppy", "dog dog|puppy sea Fruit|Kiwi"),
+            (Some(3), Some(0.0), "sea,dog", "dog|puppy ocean dog|pug"),
+        ];
+        for (top, min_confidence, given, wanted) in cases {
+            let request = Request { top, min_confidence, given: split_tags(given), explain: false };
+            let list = request.select(&vocabulary, &Fixed(TAGS.map(|tag| tag.1).into()));
+            let names: Vec<_> = list.iter().map(|suggestion| suggestion.keyword.to_string()).collect();
+            assert_eq!(names.join(" "), wanted, "{request:?}");
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! What is asked of a tagger, and what it answers.
+
+use serde::ser::{Serialize, SerializeMap, Serializer};
+use tagwright_photo::Keyword;
+
+/// Which tags to suggest. The default is a short list of likely tags, without near-synonyms.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Request {
+    /// The most tags to give. By default ten, or no limit if `min_confidence` is set.
+    pub top: Option<usize>,
+    /// The least confidence of a tag, by default 0.5. At 0 the list is the plain ranking, with nothing thinned out.
+    pub min_confidence: Option<f32>,
+    /// Tags that the photo has already, which are not suggested again.
+    pub given: Vec<Keyword>,
+    /// Whether to give reasons.
+    pub explain: bool,
+}
+
+/// A tag for a photo.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Suggestion {
+    /// The tag, as its vocabulary spells it.
+    pub keyword: Keyword,
+    /// The probability that it fits.
+    pub confidence: f32,
+    /// Why, in plain words, if that was asked for.
+    pub reasons: Vec<String>,
+}
+
+impl Serialize for Suggestion {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut object = serializer.serialize_map(None)?;
+        object.serialize_entry("tag", self.keyword.name())?;
+        object.serialize_entry("confidence", &self.confidence)?;
+        object.serialize_entry("hierarchy", self.keyword.levels())?;
+        if !self.reasons.is_empty() {
+            object.serialize_entry("reasons", &self.reasons)?;
+        }
+        object.end()
+    }
+}
+
+/// The tags in a list such as `beach,Places|Paris\, Texas`.
+pub fn split_tags(list: &str) -> Vec<Keyword> {
+    let mut tags = Vec::<String>::new();
+    for piece in list.split(',') {
+        match tags.last_mut() {
+            Some(open) if open.ends_with('\\') => open.replace_range(open.len() - 1.., &format!(",{piece}")),
+            _ => tags.push(piece.into()),
+        }
+    }
+    tags.iter().filter_map(|tag| Keyword::parse(tag)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_an_escaped_comma_is_part_of_a_tag() {
+        let tags: Vec<_> =
+            split_tags(r" beach ,,Places|Paris\, Texas,a\b,1\,2\,3").iter().map(Keyword::to_string).collect();
+        assert_eq!(tags, ["beach", "Places|Paris, Texas", r"a\b", "1,2,3"]);
+    }
+}
