@@ -4,6 +4,7 @@ pub mod container;
 mod decode;
 mod error;
 mod format;
+mod id;
 mod keyword;
 pub mod metadata;
 mod pixels;
@@ -11,6 +12,7 @@ mod walk;
 
 pub use error::Error;
 pub use format::Format;
+pub use id::PhotoId;
 pub use keyword::Keyword;
 pub use pixels::{Decoding, Framing, Need, Pixels};
 pub use walk::{Found, walk};

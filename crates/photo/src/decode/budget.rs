@@ -14,7 +14,7 @@ const MAX_MEMORY_MEGABYTES: u64 = 1_200;
 
 static SHARED: Budget = Budget::new(256 * MEGA);
 
-pub(super) fn check_file(bytes: u64) -> Result<(), Error> {
+pub(crate) fn check_file(bytes: u64) -> Result<(), Error> {
     within(bytes.div_ceil(MEGA), MAX_FILE_MEGABYTES, "MB")
 }
 

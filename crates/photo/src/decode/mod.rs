@@ -27,6 +27,7 @@ use std::{
 };
 
 use crate::{Error, Format, Need, Pixels, container::Container};
+pub(crate) use budget::check_file;
 use colour::Colour;
 use raster::Raster;
 use target::Target;
@@ -43,7 +44,7 @@ struct Picture {
 
 pub(crate) fn photo(input: &mut dyn Input, need: Need) -> Result<Pixels, Error> {
     let len = input.seek(SeekFrom::End(0))?;
-    budget::check_file(len)?;
+    check_file(len)?;
     let container = Container::read(&mut *input)?;
     let target = Target::new(need, container.orientation)?;
     input.rewind()?;

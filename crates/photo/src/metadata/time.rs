@@ -32,7 +32,7 @@ pub enum Precision {
 impl CaptureTime {
     /// Reads the notations of XMP (`2021-03-24T13:07:29.5+01:00`, or the start of it), EXIF
     /// (`2021:03:24 13:07:29`) and IPTC (`20210324 130729+0100`), which programs mix freely.
-    pub(super) fn parse(text: &str) -> Option<Self> {
+    pub fn parse(text: &str) -> Option<Self> {
         let text = text.trim();
         let (date, rest) = text.split_once(['T', ' ']).unwrap_or((text, ""));
         let (clock, zone) = rest.split_at(rest.find(['Z', '+', '-']).unwrap_or(rest.len()));
