@@ -1,5 +1,6 @@
 //! Going through files and folders: the part that all per-photo commands share.
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc;
@@ -15,10 +16,10 @@ use crate::output::{Record, Subject, print};
 use crate::progress::{counting, say};
 
 /// Prints what `work` makes of each photo under `paths`, in order. A photo that fails is reported and the rest go on.
-pub fn for_each_photo<R: Record + Send>(
+pub fn for_each_photo<R: Record + Send, E: From<Error> + Display>(
     paths: &[PathBuf],
     options: &BatchOptions,
-    work: impl Fn(&Path) -> Result<R, Error> + Sync,
+    work: impl Fn(&Path) -> Result<R, E> + Sync,
 ) -> anyhow::Result<Outcome> {
     let (start, bar, skipped) = (Instant::now(), counting("photos"), AtomicU64::new(0));
     let (mut done, mut failed) = (0, 0);
@@ -44,7 +45,7 @@ pub fn for_each_photo<R: Record + Send>(
         });
 
         let work = |(path, listed): (PathBuf, Result<(), Error>)| {
-            let outcome = listed.and_then(|()| work(&path)).map_err(|error| error.to_string());
+            let outcome = listed.map_err(E::from).and_then(|()| work(&path)).map_err(|error| error.to_string());
             (path, outcome)
         };
         map_in_order(options.threads(), found.into_iter(), work, |results| {

@@ -2,9 +2,11 @@
 
 mod batch;
 mod commands;
+mod experiment;
 mod options;
 mod output;
 mod progress;
+mod tables;
 
 use std::ffi::OsString;
 use std::io;

@@ -14,6 +14,7 @@ pub enum Format {
     #[default]
     Text,
     /// One JSON object for each file
+    #[value(alias = "json")]
     Jsonl,
     /// For spreadsheets
     Csv,
@@ -105,7 +106,7 @@ pub fn print(bytes: &[u8]) -> anyhow::Result<()> {
     stdout.write_all(bytes).and_then(|()| stdout.flush()).context("could not write the results")
 }
 
-fn csv(rows: impl IntoIterator<Item = impl IntoIterator<Item = impl AsRef<[u8]>>>) -> anyhow::Result<Vec<u8>> {
+pub fn csv(rows: impl IntoIterator<Item = impl IntoIterator<Item = impl AsRef<[u8]>>>) -> anyhow::Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     rows.into_iter().try_for_each(|row| writer.write_record(row))?;
     Ok(writer.into_inner()?)

@@ -1,22 +1,41 @@
 //! Photos in, suggested tags out.
 
+mod atomic;
 mod encoder;
 mod error;
+mod evaluation;
 mod evidence;
+mod features;
+mod model;
+mod related;
+pub mod report;
+mod reproduce;
 mod selection;
+mod source;
 mod suggestion;
 mod tagger;
+mod text;
 pub mod thesis;
 mod vocabulary;
 pub mod words;
+mod workbench;
 mod workers;
 pub mod zero_shot;
 
 pub use encoder::PhotoEncoder;
 pub use error::Error;
+pub use evaluation::{Evaluation, Protocol, Scores, TagScores};
 pub use evidence::Evidence;
+pub use features::Features;
+pub use model::{
+    GistFisherSettings, InceptionWord2vecSettings, Model, ModelError, Quadrants, Settings, TagSelection, Training,
+};
+pub use related::related_in_meaning;
+pub use reproduce::{Experiment, Reproduction};
 pub use selection::Ranking;
+pub use source::{Circumstances, Example, LabelSet, Mirflickr, Source, SourceError, Split, TagCounts};
 pub use suggestion::{Request, Suggestion, split_tags};
 pub use tagger::Tagger;
 pub use vocabulary::{Tag, Vocabulary, VocabularyError};
+pub use workbench::{Progress, Workbench};
 pub use workers::map_in_order;

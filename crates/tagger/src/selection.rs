@@ -2,9 +2,9 @@
 
 use tagwright_photo::Keyword;
 
-use crate::{Request, Suggestion, Tag, Vocabulary};
+use crate::{Request, Suggestion, Vocabulary};
 
-const SHORT_LIST: usize = 10;
+pub const SHORT_LIST: usize = 10;
 const LIKELY: f32 = 0.5;
 /// What a breed or a landmark needs, and a tag that narrows a near-synonym.
 const SURE: f32 = 0.8;
@@ -29,14 +29,14 @@ impl Request {
     pub fn select(&self, vocabulary: &Vocabulary, ranking: &impl Ranking) -> Vec<Suggestion> {
         let (tags, scores) = (vocabulary.tags(), ranking.scores());
         let least = self.min_confidence.unwrap_or(LIKELY);
-        let most = self.top.unwrap_or(if self.min_confidence.is_some() { usize::MAX } else { SHORT_LIST });
+        let most = self.most(SHORT_LIST);
         let confidence = |tag: usize| ranking.confidence(scores[tag]);
 
         let mut ranked: Vec<_> =
             (0..tags.len()).filter(|&tag| scores[tag].is_finite() && confidence(tag) >= least).collect();
         ranked.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
         let is_given = self.given_test();
-        let (given, ranked): (Vec<_>, Vec<_>) = ranked.into_iter().partition(|&tag| is_given(&tags[tag]));
+        let (given, ranked): (Vec<_>, Vec<_>) = ranked.into_iter().partition(|&tag| is_given(&tags[tag].keyword));
 
         let mut chosen = Vec::new();
         for tag in ranked {
@@ -58,13 +58,29 @@ impl Request {
         chosen.into_iter().map(suggestion).collect()
     }
 
+    /// The start of a list that is ranked already. The papers' methods have no threshold, and thin nothing out.
+    pub(crate) fn shorten(&self, ranked: Vec<Suggestion>, usual_top: usize) -> Vec<Suggestion> {
+        let (least, is_given) = (self.min_confidence.unwrap_or(0.0), self.given_test());
+        let wanted = ranked.into_iter().filter(|found| found.confidence >= least && !is_given(&found.keyword));
+        wanted.take(self.most(usual_top)).collect()
+    }
+
+    /// A suggestion whose reason is put into words only if it is asked for.
+    pub(crate) fn suggestion(&self, keyword: Keyword, confidence: f32, reason: impl FnOnce() -> String) -> Suggestion {
+        Suggestion { keyword, confidence, reasons: self.explain.then(reason).into_iter().collect() }
+    }
+
+    pub(crate) fn most(&self, usual_top: usize) -> usize {
+        self.top.unwrap_or(if self.min_confidence.is_some() { usize::MAX } else { usual_top })
+    }
+
     /// A given `Kiwi` is any tag of that name, but `Birds|Kiwi` is not `Fruit|Kiwi`.
-    fn given_test(&self) -> impl Fn(&Tag) -> bool {
+    fn given_test(&self) -> impl Fn(&Keyword) -> bool {
         let ending = |keyword: &Keyword| format!("{}{}", Keyword::SEPARATOR, keyword.identity());
         let given: Vec<_> = self.given.iter().map(ending).collect();
         move |tag| {
             let mut own = None;
-            given.iter().any(|given| own.get_or_insert_with(|| ending(&tag.keyword)).ends_with(given))
+            given.iter().any(|given| own.get_or_insert_with(|| ending(tag)).ends_with(given))
         }
     }
 }

@@ -34,7 +34,9 @@ impl Embed {
         let store = progress::store()?;
         if self.text.is_empty() {
             let encoder = PhotoEncoder::load(&store, self.speed.speed)?;
-            return for_each_photo(&self.paths, &self.options, |path| Ok(Embedding::from(encoder.read(path)?.whole)));
+            return for_each_photo(&self.paths, &self.options, |path| {
+                encoder.read(path).map(|vectors| Embedding::from(vectors.whole))
+            });
         }
         let encoder = TextEncoder::new(&store, InstructionSet::from_env()?);
         let vectors = self.options.with_threads(|| encoder.encode(&self.text))??;

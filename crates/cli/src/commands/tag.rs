@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use clap::Args;
 use console::{Alignment, measure_text_width, pad_str, style};
 use serde::Serialize;
-use tagwright_tagger::{Request, Suggestion, Tagger, Vocabulary, split_tags};
+use tagwright_photo::Keyword;
+use tagwright_tagger::report::some_of;
+use tagwright_tagger::{Model, Request, Suggestion, Tagger, Vocabulary, split_tags};
 
 use crate::batch::for_each_photo;
 use crate::options::{BatchOptions, SpeedOption};
@@ -21,6 +23,10 @@ pub struct Tag {
     /// Suggest only these tags: one a line with | between levels, or a Lightroom keyword export
     #[arg(long, value_name = "FILE")]
     vocabulary: Option<PathBuf>,
+
+    /// Suggest with this trained model, from the tags that it knows
+    #[arg(long, value_name = "FILE")]
+    model: Option<PathBuf>,
 
     /// Tags that the photos have already, which are not suggested again; \, is a comma within a tag
     #[arg(long, value_name = "TAG,TAG")]
@@ -39,11 +45,11 @@ pub struct Tag {
 /// For commands that print lists of tags.
 #[derive(Args)]
 pub struct ListOptions {
-    /// The most tags in a list [default: 10, or no limit with --min-confidence]
+    /// The most tags in a list [default: 10 or the model's own number, or no limit with --min-confidence]
     #[arg(long, value_name = "N")]
     top: Option<usize>,
 
-    /// The least probability that a tag fits; 0 gives the plain ranking, near-synonyms and all [default: 0.5]
+    /// The least probability that a tag fits; 0 gives the plain ranking, near-synonyms and all [default: 0.5, or 0 for a paper's method]
     #[arg(long, value_name = "P", value_parser = probability)]
     min_confidence: Option<f32>,
 
@@ -67,9 +73,20 @@ impl Tag {
     pub fn run(self) -> anyhow::Result<Outcome> {
         let vocabulary = self.vocabulary.as_deref().map(Vocabulary::read).transpose()?;
         let store = progress::store()?;
-        let tagger = self.options.with_threads(|| Tagger::load(&store, self.speed.speed, vocabulary))??;
+        let tagger = self.options.with_threads(|| match &self.model {
+            Some(path) => Tagger::with_model(&store, self.speed.speed, Model::load(path)?, vocabulary),
+            None => Tagger::load(&store, self.speed.speed, vocabulary),
+        })??;
+        warn_of_unknown(tagger.unscored());
         let request = self.list.request(&self.given);
-        for_each_photo(&self.paths, &self.options, |path| Ok(Tags { tags: tagger.tag(path, &request)? }))
+        for_each_photo(&self.paths, &self.options, |path| tagger.tag(path, &request).map(|tags| Tags { tags }))
+    }
+}
+
+pub fn warn_of_unknown<'a>(tags: impl IntoIterator<Item = &'a Keyword>) {
+    let names = some_of(tags);
+    if !names.is_empty() {
+        progress::say(format_args!("warning: the model does not know {names}"));
     }
 }
 

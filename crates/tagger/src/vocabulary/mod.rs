@@ -55,6 +55,24 @@ impl Vocabulary {
         read().map_err(|cause| Error::Vocabulary { path: path.into(), cause })
     }
 
+    /// These tags, which are all different.
+    pub fn of(keywords: impl IntoIterator<Item = Keyword>) -> Self {
+        let tag =
+            |keyword| Tag { keyword, synonyms: Vec::new(), description: None, only_when_sure: false, parent: None };
+        Self::linked(keywords.into_iter().map(tag).collect())
+    }
+
+    /// Gives each tag its parent.
+    fn linked(mut tags: Vec<Tag>) -> Self {
+        let positions: HashMap<_, _> = tags.iter().map(|tag| tag.keyword.identity()).zip(0..).collect();
+        for tag in &mut tags {
+            let levels = tag.keyword.levels();
+            let mut above = (1..levels.len()).rev().filter_map(|depth| Keyword::new(&levels[..depth]));
+            tag.parent = above.find_map(|keyword| positions.get(&keyword.identity()).copied());
+        }
+        Self { tags }
+    }
+
     /// All tags.
     pub fn tags(&self) -> &[Tag] {
         &self.tags

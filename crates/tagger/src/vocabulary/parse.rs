@@ -93,13 +93,7 @@ impl FromStr for Vocabulary {
                 }
             }
         }
-
-        for tag in &mut tags {
-            let levels = tag.keyword.levels();
-            let mut above = (1..levels.len()).rev().filter_map(|depth| Keyword::new(&levels[..depth]));
-            tag.parent = above.find_map(|keyword| positions.get(&keyword.identity()).copied());
-        }
-        if tags.is_empty() { Err(VocabularyError::Empty) } else { Ok(Self { tags }) }
+        if tags.is_empty() { Err(VocabularyError::Empty) } else { Ok(Self::linked(tags)) }
     }
 }
 

@@ -8,8 +8,11 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::file::read_with;
 use super::{Error, Problem};
+use crate::text;
 
 const MAX_GIBIBYTES: u64 = 1;
+/// How many lines tell a corpus from word vectors.
+const FIRST_LINES: usize = 20;
 
 /// Reads one sentence, or one photo's tags, from each line of at most 1 GiB of text.
 ///
@@ -30,11 +33,17 @@ pub fn word_of_tag(tag: &str) -> String {
 }
 
 fn parse(bytes: &[u8]) -> Result<Corpus, Problem> {
-    let (text, _, damaged) = encoding_rs::UTF_8.decode(bytes);
-    if let Some(at) = text.find(|letter| letter == '\0' || damaged && letter == char::REPLACEMENT_CHARACTER) {
-        return Err(Problem::NotText { line: text[..at].matches('\n').count() + 1 });
+    let text = text::decode(bytes).map_err(|line| Problem::NotText { line })?;
+    match text.lines().take(FIRST_LINES).position(is_word_vector) {
+        Some(before) => Err(Problem::VectorInCorpus { line: before + 1 }),
+        None => Ok(text.lines().map(words).collect()),
     }
-    Ok(text.split(['\n', '\r']).map(words).collect())
+}
+
+/// A word and then only fractions. Vectors that lack their header, as GloVe's do, would make a senseless corpus.
+fn is_word_vector(line: &str) -> bool {
+    let numbers = || line.split_whitespace().skip(1);
+    numbers().all(|field| field.parse::<f32>().is_ok()) && numbers().filter(|field| field.contains('.')).count() > 3
 }
 
 fn words(line: &str) -> impl Iterator<Item = String> {
@@ -63,8 +72,12 @@ mod tests {
     }
 
     #[test]
-    fn what_is_not_text_is_refused_with_its_line() {
+    fn what_is_not_a_corpus_is_refused_with_its_line() {
         assert!(matches!(parse(b"sea\nz\xFCrich"), Err(Problem::NotText { line: 2 })));
         assert!(matches!(parse(b"s\0e\0a\0"), Err(Problem::NotText { line: 1 })));
+        assert!(matches!(
+            parse(b"canon 1.8 2007\nsea 0.1 -0.2 1 0.3 4.5e-3"),
+            Err(Problem::VectorInCorpus { line: 2 })
+        ));
     }
 }

@@ -53,6 +53,12 @@ pub enum Problem {
     #[error("not a corpus: line {line} is not UTF-8 text. Save it as UTF-8, with one sentence or photo a line")]
     NotText { line: usize },
 
+    #[error(
+        "line {line} is a word vector, but the file does not begin as word2vec's do. Save it as UTF-8, \
+         with a first line of two numbers: how many words, and how many dimensions"
+    )]
+    VectorInCorpus { line: usize },
+
     #[error("the corpus is longer than {gibibytes} GiB. Use a part of it")]
     TooMuchText { gibibytes: u64 },
 }

@@ -3,7 +3,6 @@
 //! Both begin with a line of the number of words and of dimensions. Then comes each word, a space, and its vector: as
 //! little-endian f32, with or without a line break after it, or as a line of decimal numbers.
 
-use std::fs::File;
 use std::io::{self, BufRead, BufWriter, Read, Write};
 use std::path::Path;
 
@@ -13,6 +12,7 @@ use tagwright_learn::WordVectors;
 
 use super::file::read_with;
 use super::{Error, Problem};
+use crate::atomic;
 
 /// 8 GiB of them. The whole of Google News has 0.9 billion.
 const MAX_VALUES: usize = 1 << 31;
@@ -159,19 +159,14 @@ pub fn save_vectors(vectors: &WordVectors, path: &Path) -> Result<(), Error> {
     let unpacked = name.strip_suffix(".gz");
     let is_text = [".txt", ".vec"].iter().any(|ending| unpacked.unwrap_or(&name).ends_with(ending));
     let format = if is_text { Format::Text } else { Format::Binary };
-    let save = || {
-        let folder = path.parent().unwrap_or(path);
-        let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-        if unpacked.is_some() {
-            let mut packer = GzEncoder::new(file.as_file_mut(), Compression::default());
-            write_vectors(vectors, format, &mut packer).and_then(|()| packer.try_finish())?;
-        } else {
-            write_vectors(vectors, format, file.as_file_mut())?;
+    let saved = atomic::write_durably(path, |file| match unpacked {
+        Some(_) => {
+            let mut packer = GzEncoder::new(file, Compression::default());
+            write_vectors(vectors, format, &mut packer).and_then(|()| packer.try_finish())
         }
-        file.as_file().sync_all()?;
-        file.persist(path).map(drop).map_err(|failure| failure.error)
-    };
-    save().map_err(|cause| Error { path: path.into(), problem: Problem::Io(cause) })
+        None => write_vectors(vectors, format, file),
+    });
+    saved.map_err(|cause| Error { path: path.into(), problem: Problem::Io(cause) })
 }
 
 /// Writes what [`read_vectors`] reads. Neither format has room for spaces or control codes in a word: they become `_`.

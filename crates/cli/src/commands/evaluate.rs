@@ -1,0 +1,94 @@
+//! `tagwright evaluate`
+
+use std::path::PathBuf;
+
+use anyhow::ensure;
+use clap::Args;
+use tagwright_tagger::{
+    Evaluation, Example, LabelSet, Model, Protocol, Settings, Split, TagCounts, Tagger, Vocabulary, Workbench,
+};
+
+use super::tag::ListOptions;
+use crate::Outcome;
+use crate::experiment::{ExperimentOptions, MaterialOptions, method_parser};
+use crate::output::{Format, print};
+use crate::tables::print_report;
+
+#[derive(Args)]
+#[command(mut_arg("explain", |explain| explain.help("Give the reasons for each tag in --predictions")))]
+pub struct Evaluate {
+    /// Score this model on all of SOURCE [default: SOURCE's tags as a vocabulary, with no training]
+    #[arg(long, value_name = "FILE", conflicts_with = "method")]
+    model: Option<PathBuf>,
+
+    /// Train this method on one part of SOURCE, and score it on the rest
+    #[arg(long, value_parser = method_parser())]
+    method: Option<Settings>,
+
+    /// The part of SOURCE that --method is scored on
+    #[arg(long, value_name = "P", default_value_t = Split::TEST_SHARE, requires = "method")]
+    test_share: f64,
+
+    /// Give the method every other tag of each photo, and score it on the rest; always so for cooccurrence
+    #[arg(long)]
+    completion: bool,
+
+    /// Also write a page with plots and example photos
+    #[arg(long, value_name = "FILE", visible_alias = "html")]
+    report: Option<PathBuf>,
+
+    /// Also write each photo's prediction, as JSON Lines
+    #[arg(long, value_name = "FILE")]
+    predictions: Option<PathBuf>,
+
+    #[command(flatten)]
+    list: ListOptions,
+
+    #[command(flatten)]
+    material: MaterialOptions,
+
+    #[command(flatten)]
+    options: ExperimentOptions,
+}
+
+impl Evaluate {
+    pub fn run(self) -> anyhow::Result<Outcome> {
+        ensure!(self.method.is_some() || !self.options.changes_settings(), "--set needs --method");
+        self.report.iter().chain(&self.predictions).try_for_each(|path| self.options.check_output(path))?;
+        self.options.run(|bench| {
+            let (tagger, examples) = self.prepare(bench)?;
+            let protocol =
+                Protocol { request: self.list.request(&[]), completion: self.completion, seed: self.options.seed };
+            let evaluation = Evaluation::run(&tagger, &examples, &protocol, bench)?;
+            self.report.iter().try_for_each(|path| evaluation.report().save_html(path))?;
+            self.predictions.iter().try_for_each(|path| evaluation.save_predictions(path))?;
+            match self.options.batch.format {
+                Format::Jsonl => print((serde_json::to_string(&evaluation)? + "\n").as_bytes()),
+                format => print_report(&evaluation.report(), format),
+            }
+        })
+    }
+
+    /// The tagger, and the photos that it is scored on.
+    fn prepare(&self, bench: Workbench) -> anyhow::Result<(Tagger, Vec<Example>)> {
+        let read = |labels| anyhow::Ok(self.options.source(labels)?.read(bench)?);
+        let (model, examples) = match (&self.model, self.method) {
+            (Some(path), _) => {
+                let model = Model::load(path)?;
+                let examples = read(model.settings().labels())?;
+                (model, examples)
+            }
+            (None, Some(method)) => {
+                let training = self.material.training(method, &self.options, bench)?;
+                let Split { train, test } = Split::draw(read(method.labels())?, self.test_share, self.options.seed)?;
+                (Model::train(&train, &training, bench)?.0, test)
+            }
+            (None, None) => {
+                let examples = read(LabelSet::Potential)?;
+                let vocabulary = Vocabulary::of(TagCounts::of(&examples).keywords());
+                return Ok((Tagger::load(bench.store, bench.speed, Some(vocabulary))?, examples));
+            }
+        };
+        Ok((Tagger::with_model(bench.store, bench.speed, model, None)?, examples))
+    }
+}

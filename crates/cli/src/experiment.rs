@@ -1,0 +1,180 @@
+//! What `train`, `evaluate` and `reproduce` share.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::{Context, bail, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum};
+use indicatif::ProgressBar;
+use tagwright_tagger::{LabelSet, Progress, Settings, Source, Training, Workbench};
+
+use crate::options::{BatchOptions, SpeedOption};
+use crate::progress::{counting, say};
+use crate::{Outcome, progress};
+
+/// The tagged photos, and how they are worked on.
+#[derive(Args)]
+pub struct ExperimentOptions {
+    /// A folder of keyworded photos, a MIRFLICKR folder, or a CSV file with the columns path and tags
+    #[arg(value_name = "SOURCE")]
+    source: PathBuf,
+
+    /// Which of MIRFLICKR's labels [default: potential for gist-fisher and without a model, else user]
+    #[arg(long, value_enum, ignore_case = true)]
+    labels: Option<Labels>,
+
+    /// Change one of the method's settings; may be repeated. `tagwright train --help` lists them
+    #[arg(long, value_name = "NAME=VALUE")]
+    set: Vec<String>,
+
+    /// Decides every random choice
+    #[arg(long, value_name = "N", default_value_t)]
+    pub seed: u64,
+
+    #[command(flatten)]
+    speed: SpeedOption,
+
+    #[command(flatten)]
+    pub batch: BatchOptions,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Labels {
+    /// Every topic that can be seen
+    Potential,
+    /// The topics that a photo is about
+    Relevant,
+    /// The photographers' own tags
+    User,
+}
+
+impl ExperimentOptions {
+    pub fn source(&self, usual: LabelSet) -> anyhow::Result<Source> {
+        self.labelled(&self.source, usual)
+    }
+
+    /// A SOURCE with the labels that were asked for, or else the `usual` ones.
+    pub fn labelled(&self, path: &Path, usual: LabelSet) -> anyhow::Result<Source> {
+        let labels = self.labels.map(|labels| match labels {
+            Labels::Potential => LabelSet::Potential,
+            Labels::Relevant => LabelSet::Relevant,
+            Labels::User => LabelSet::User,
+        });
+        let source = Source::at(path, labels.unwrap_or(usual));
+        if labels.is_some() && !matches!(source, Source::Mirflickr(..)) && path.exists() {
+            bail!("--labels is for a MIRFLICKR folder, which has meta/tags in it, and {} is not one", path.display());
+        }
+        Ok(source)
+    }
+
+    pub fn changes_settings(&self) -> bool {
+        !self.set.is_empty()
+    }
+
+    /// A method's defaults with `--set` and `--seed`.
+    pub fn settings(&self, defaults: Settings) -> anyhow::Result<Settings> {
+        self.set.iter().try_fold(defaults.seeded(self.seed), |settings, change| {
+            let (name, value) = change.split_once('=').with_context(|| format!("--set {change} is not NAME=VALUE"))?;
+            Ok(settings.set(name, value)?)
+        })
+    }
+
+    /// Fails now for a file that could not be written after the work, or that would replace the SOURCE.
+    pub fn check_output(&self, path: &Path) -> anyhow::Result<()> {
+        let (shown, folder) = (path.display(), path.with_file_name("."));
+        ensure!(!path.is_dir(), "cannot write {shown}: it is a folder");
+        ensure!(folder.is_dir(), "cannot write {shown}: its folder does not exist");
+        let is_source =
+            path.canonicalize().is_ok_and(|path| self.source.canonicalize().is_ok_and(|source| source == path));
+        ensure!(!is_source, "cannot write {shown}: it is the SOURCE");
+        Ok(())
+    }
+
+    /// Does `work` on the threads that were asked for, and shows how it goes.
+    pub fn run(&self, work: impl FnOnce(Workbench) -> anyhow::Result<()> + Send) -> anyhow::Result<Outcome> {
+        let (store, display) = (progress::store()?, Mutex::new(Display::default()));
+        let listener = |news: Progress| display.lock().unwrap_or_else(PoisonError::into_inner).show(news);
+        self.batch
+            .with_threads(|| work(Workbench { store: &store, speed: self.speed.speed, listener: &listener }))??;
+        let has_failed = display.lock().is_ok_and(|display| display.has_failed);
+        Ok(if has_failed { Outcome::SomeFailed } else { Outcome::AllDone })
+    }
+}
+
+#[derive(Default)]
+struct Display {
+    bar: Option<ProgressBar>,
+    /// Several steps may meet the same problem.
+    said: HashSet<String>,
+    has_failed: bool,
+}
+
+impl Display {
+    fn show(&mut self, news: Progress) {
+        let message = match news {
+            Progress::Counted { done, total, .. } if done == total => return self.bar = None,
+            Progress::Counted { things, done, total } => {
+                let bar = self.bar.get_or_insert_with(|| counting(things));
+                bar.set_length(total as u64);
+                return bar.set_position(done as u64);
+            }
+            Progress::Skipped { path, cause } => {
+                self.has_failed = true;
+                format!("{}: {cause}", path.display())
+            }
+            Progress::Warning(warning) => format!("warning: {warning}"),
+        };
+        if self.said.insert(message.clone()) {
+            self.bar.clone().unwrap_or_else(ProgressBar::hidden).suspend(|| say(message));
+        }
+    }
+}
+
+/// What some methods learn from besides the SOURCE.
+#[derive(Args)]
+pub struct MaterialOptions {
+    /// For inception-word2vec: word vectors, or a corpus to learn them from [default: learn from SOURCE's tags]
+    #[arg(long, value_name = "FILE", requires = "method")]
+    words: Option<PathBuf>,
+
+    /// For inception-word2vec: also save its word vectors, as text if FILE ends in .txt or .vec
+    #[arg(long, value_name = "FILE", requires = "method")]
+    save_words: Option<PathBuf>,
+
+    /// For gist-fisher: expand its tags into those that this SOURCE gives the same photos
+    #[arg(long, value_name = "SOURCE", requires = "method")]
+    expand: Option<PathBuf>,
+}
+
+impl MaterialOptions {
+    pub fn training(
+        &self,
+        defaults: Settings,
+        options: &ExperimentOptions,
+        bench: Workbench,
+    ) -> anyhow::Result<Training> {
+        check_material(defaults, self.words.is_some() || self.save_words.is_some(), self.expand.is_some())?;
+        self.save_words.iter().try_for_each(|path| options.check_output(path))?;
+        Ok(Training {
+            settings: options.settings(defaults)?,
+            words: self.words.clone(),
+            save_words: self.save_words.clone(),
+            expansion: self.expand.as_ref().map(|path| Source::at(path, LabelSet::User).read(bench)).transpose()?,
+        })
+    }
+}
+
+pub fn check_material(settings: Settings, has_words: bool, has_expansion: bool) -> anyhow::Result<()> {
+    let method = settings.method();
+    ensure!(!has_words || matches!(settings, Settings::InceptionWord2vec(_)), "{method} has no use for word vectors");
+    ensure!(!has_expansion || matches!(settings, Settings::GistFisher(_)), "{method} has no use for --expand");
+    Ok(())
+}
+
+/// From a method's name to its default settings.
+pub fn method_parser() -> impl TypedValueParser<Value = Settings> {
+    PossibleValuesParser::new(Settings::all().map(|settings| settings.method()))
+        .try_map(|name| Settings::all().into_iter().find(|settings| settings.method() == name).ok_or("no such method"))
+}

@@ -1,0 +1,156 @@
+//! What a method sees of a photo, whichever encoder it uses.
+
+mod cache;
+
+use std::path::Path;
+
+use tagwright_photo::metadata::MetadataReader;
+use tagwright_photo::{Decoding, Framing, Keyword, Need, Pixels};
+use tagwright_vision::{CLASSES, Gist, GistSettings, Inception, InstructionSet, SPACE, Speed, Store};
+
+use crate::thesis::Classifier;
+use crate::{Error, Evidence, Example, PhotoEncoder, Workbench};
+use cache::Cache;
+
+/// What an encoder made of one photo.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Features {
+    /// SigLIP's vectors.
+    Evidence(Box<Evidence>),
+    /// GIST's vector, those of the four quadrants in turn, or the probability of each of Inception's classes.
+    Numbers(Vec<f32>),
+    /// The keywords that a person gave it.
+    Keywords(Vec<Keyword>),
+}
+
+impl Features {
+    pub(crate) fn numbers(&self) -> Result<&[f32], Error> {
+        if let Self::Numbers(numbers) = self { Ok(numbers) } else { Err(Error::ForeignEvidence) }
+    }
+}
+
+/// The way in which a method looks at photos.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Sight {
+    Siglip,
+    Gist(GistSettings),
+    GistQuadrants(GistSettings),
+    Inception,
+    Keywords,
+}
+
+impl Sight {
+    /// Names the weights and the preprocessing, as a model file records them.
+    pub fn space(self) -> Result<String, tagwright_vision::Error> {
+        Ok(match self {
+            Self::Siglip => SPACE.into(),
+            Self::Gist(settings) => gist(settings)?.space(),
+            Self::GistQuadrants(settings) => gist(settings)?.space() + " quadrants",
+            Self::Inception => Inception::SPACE.into(),
+            Self::Keywords => "none".into(),
+        })
+    }
+
+    /// Weights are downloaded on first use.
+    pub fn load(self, store: &Store, speed: Speed) -> Result<Encoder, Error> {
+        let decoding = if speed == Speed::Exact { Decoding::Full } else { Decoding::Reduced };
+        let kind = match self {
+            Self::Siglip => Kind::Siglip(Box::new(PhotoEncoder::load(store, speed)?)),
+            Self::Gist(settings) => Kind::Gist(gist(settings)?, decoding),
+            Self::GistQuadrants(settings) => Kind::GistQuadrants(gist(settings)?, decoding),
+            Self::Inception => Kind::Inception(Classifier::load(store, decoding)?),
+            Self::Keywords => Kind::Keywords(MetadataReader::default()),
+        };
+        Ok(Encoder { name: format!("{} {speed}", self.space()?), kind })
+    }
+
+    /// See [`Encoder::see`].
+    pub fn see<'a>(self, examples: &'a [Example], bench: Workbench) -> Result<Vec<Seen<'a>>, Error> {
+        self.load(bench.store, bench.speed)?.see(examples, bench)
+    }
+}
+
+fn gist(settings: GistSettings) -> Result<Gist, tagwright_vision::Error> {
+    Gist::new(settings, InstructionSet::from_env()?)
+}
+
+/// A tagged photo and its features.
+pub(crate) type Seen<'a> = (&'a Example, Features);
+
+/// Turns files into [`Features`]. Threads may share it.
+pub(crate) struct Encoder {
+    /// Its space and speed.
+    name: String,
+    kind: Kind,
+}
+
+enum Kind {
+    Siglip(Box<PhotoEncoder>),
+    Gist(Gist, Decoding),
+    GistQuadrants(Gist, Decoding),
+    Inception(Classifier),
+    Keywords(MetadataReader),
+}
+
+impl Encoder {
+    /// The features of the photo in this file. The cache has no part in it.
+    pub fn read(&self, path: &Path) -> Result<Features, tagwright_photo::Error> {
+        const SIZED: &str = "pixels have the size that was asked for";
+        // The middle square, as GIST's authors take it.
+        let square = |side: usize, decoding| {
+            let side = side as u32;
+            Pixels::read(path, Need { width: side, height: side, decoding, framing: Framing::Centre { side } })
+        };
+        Ok(match &self.kind {
+            Kind::Siglip(encoder) => Features::Evidence(Box::new(encoder.evidence(path)?)),
+            Kind::Gist(gist, decoding) => {
+                Features::Numbers(gist.describe(square(gist.side(), *decoding)?.rgb()).expect(SIZED))
+            }
+            Kind::GistQuadrants(gist, decoding) => {
+                let pixels = square(gist.quadrants_side(), *decoding)?;
+                Features::Numbers(gist.describe_quadrants(pixels.rgb()).expect(SIZED).concat())
+            }
+            Kind::Inception(classifier) => Features::Numbers(classifier.read(path)?.into()),
+            Kind::Keywords(reader) => {
+                let own = reader.read(path)?.keywords.into_iter().filter(|found| found.is_users());
+                Features::Keywords(own.map(|found| found.keyword).collect())
+            }
+        })
+    }
+
+    /// The features of tagged photos, from the cache where it has them. Photos that fail are reported and left out.
+    ///
+    /// A photo's keywords are the answer here, so they are never among its features.
+    pub fn see<'a>(&self, examples: &'a [Example], bench: Workbench) -> Result<Vec<Seen<'a>>, Error> {
+        if let Kind::Keywords(_) = self.kind {
+            return Ok(examples.iter().map(|example| (example, Features::Keywords(Vec::new()))).collect());
+        }
+        let cache = Cache::new(bench.store, &self.name);
+        bench.each_photo("photos encoded", examples, |example| {
+            if let Some(features) = cache.get(example.id).and_then(|bytes| self.unpack(&bytes)) {
+                return Ok(features);
+            }
+            self.read(&example.path).inspect(|features| cache.put(example.id, &pack(features)))
+        })
+    }
+
+    fn unpack(&self, bytes: &[u8]) -> Option<Features> {
+        let count = match &self.kind {
+            Kind::Siglip(_) => return Evidence::from_bytes(bytes).ok().map(Box::new).map(Features::Evidence),
+            Kind::Gist(gist, _) => gist.dimensions(),
+            Kind::GistQuadrants(gist, _) => 4 * gist.dimensions(),
+            Kind::Inception(_) => CLASSES,
+            Kind::Keywords(_) => return None,
+        };
+        let numbers: Vec<_> = bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect();
+        (numbers.len() == count).then_some(Features::Numbers(numbers))
+    }
+}
+
+fn pack(features: &Features) -> Vec<u8> {
+    match features {
+        Features::Evidence(evidence) => evidence.to_bytes(),
+        Features::Numbers(numbers) => numbers.iter().flat_map(|number| number.to_le_bytes()).collect(),
+        Features::Keywords(_) => Vec::new(),
+    }
+}

@@ -1,0 +1,178 @@
+//! Trained models: the methods behind one interface, and their file.
+
+pub(crate) mod cooccurrence;
+mod file;
+pub(crate) mod gist_fisher;
+pub(crate) mod inception_word2vec;
+mod respelling;
+mod settings;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use tagwright_photo::{Keyword, PhotoId};
+
+use crate::features::{Features, Sight};
+use crate::report::Report;
+use crate::{Error, Example, Request, Suggestion, TagCounts, Workbench};
+use cooccurrence::TagsFromTags;
+pub use file::ModelError;
+use file::{Reader, Section, Writer};
+use gist_fisher::GistFisher;
+pub use gist_fisher::{GistFisherSettings, Quadrants, TagSelection};
+use inception_word2vec::InceptionWord2vec;
+pub use inception_word2vec::InceptionWord2vecSettings;
+pub(crate) use respelling::Respelling;
+pub use settings::Settings;
+
+const ABOUT: Section = Section("about", 1);
+const TAGS: Section = Section("tags", 1);
+const PHOTOS: Section = Section("photos", 1);
+
+/// What every method can do, once it is trained.
+pub(crate) trait Method: Send + Sync {
+    /// How it looks at a photo.
+    fn sight(&self) -> Sight;
+
+    /// All the tags that it can score for this photo, in the order of its own raw score.
+    fn rank(&self, features: &Features, request: &Request) -> Result<Vec<Suggestion>, Error>;
+
+    /// The part of that ranking which the request asks for.
+    fn suggest(&self, features: &Features, request: &Request) -> Result<Vec<Suggestion>, Error> {
+        Ok(request.shorten(self.rank(features, request)?, self.usual_top()))
+    }
+
+    /// Every tag that it may rank.
+    fn tags(&self) -> Vec<Keyword>;
+
+    /// Tags that go with the request's given ones, best first: at least the `count` best.
+    fn related(&self, request: &Request, count: usize) -> Result<Vec<Suggestion>, Error>;
+
+    /// Whether it can make use of this tag as a given one.
+    fn knows(&self, tag: &Keyword) -> bool;
+
+    /// How many tags it suggests unless it is asked otherwise.
+    fn usual_top(&self) -> usize {
+        5
+    }
+
+    /// Adds its own sections.
+    fn save(&self, file: &mut Writer) -> io::Result<()>;
+}
+
+/// What to train, besides the tagged photos.
+#[derive(Clone, Debug)]
+pub struct Training {
+    /// The method.
+    pub settings: Settings,
+    /// For `inception-word2vec`: word vectors, or a corpus to learn them from, in place of the photos' tags.
+    pub words: Option<PathBuf>,
+    /// For `inception-word2vec`: where to save its word vectors as well.
+    pub save_words: Option<PathBuf>,
+    /// For `gist-fisher`: the same photos with the larger vocabulary that its visual tags are expanded into.
+    pub expansion: Option<Vec<Example>>,
+}
+
+impl From<Settings> for Training {
+    fn from(settings: Settings) -> Self {
+        Self { settings, words: None, save_words: None, expansion: None }
+    }
+}
+
+/// A trained method. It holds no paths, and needs nothing of its SOURCE.
+pub struct Model {
+    about: About,
+    /// Of the training photos, for the baseline.
+    tags: TagCounts,
+    /// The training photos, in rising order.
+    photos: Vec<PhotoId>,
+    method: Box<dyn Method>,
+}
+
+/// Stored as JSON, so that a later version can add to it.
+#[derive(Serialize, Deserialize)]
+struct About {
+    #[serde(flatten)]
+    settings: Settings,
+    encoder: String,
+}
+
+impl Model {
+    /// Trains a method, and says what it learned. The same photos and settings give the same model.
+    pub fn train(examples: &[Example], training: &Training, bench: Workbench) -> Result<(Self, Report), Error> {
+        let (settings, tags) = (training.settings, TagCounts::of(examples));
+        let mut report = Report::new(format!("Training of {}", settings.method()));
+        report.note(format!("Trained {} on {} photos with {} tags.", settings.method(), examples.len(), tags.len()));
+        let method: Box<dyn Method> = match settings {
+            Settings::GistFisher(settings) => {
+                Box::new(GistFisher::train(examples, training.expansion.as_deref(), settings, bench, &mut report)?)
+            }
+            Settings::InceptionWord2vec(settings) => {
+                Box::new(InceptionWord2vec::train(examples, training, settings, bench, &mut report)?)
+            }
+            Settings::Cooccurrence(settings) => Box::new(TagsFromTags::train(examples, &settings, &mut report)?),
+        };
+        let mut photos: Vec<_> = examples.iter().map(|example| example.id).collect();
+        photos.sort_unstable();
+        Ok((Self { about: About { settings, encoder: method.sight().space()? }, tags, photos, method }, report))
+    }
+
+    /// Writes the file, which appears only once it is whole.
+    pub fn save(&self, path: &Path) -> Result<(), Error> {
+        let save = || {
+            let mut file = Writer::default();
+            file.add_bytes(ABOUT, serde_json::to_vec(&self.about)?);
+            file.add(TAGS, &self.tags)?;
+            file.add(PHOTOS, &self.photos)?;
+            self.method.save(&mut file)?;
+            file.save(path)
+        };
+        save().map_err(Error::writing(path))
+    }
+
+    /// Reads the file, and checks all of it.
+    pub fn load(path: &Path) -> Result<Self, Error> {
+        Reader::open(path).and_then(|file| Self::read(&file)).map_err(|cause| Error::Model { path: path.into(), cause })
+    }
+
+    fn read(file: &Reader) -> Result<Self, ModelError> {
+        // The checksum was right, so what cannot be understood is a later version's.
+        let unknown = |_| ModelError::Newer("its method or one of its settings is unknown here".into());
+        let about: About = serde_json::from_slice(file.bytes(ABOUT)?).map_err(unknown)?;
+        let method: Box<dyn Method> = match about.settings {
+            Settings::GistFisher(settings) => Box::new(GistFisher::load(file, settings)?),
+            Settings::InceptionWord2vec(settings) => Box::new(InceptionWord2vec::load(file, settings.setup)?),
+            Settings::Cooccurrence(_) => Box::new(TagsFromTags::load(file)?),
+        };
+        // Any other failure comes again when the encoder is loaded.
+        if let Some(present) = method.sight().space().ok().filter(|present| *present != about.encoder) {
+            return Err(ModelError::OtherEncoder { trained: about.encoder, present });
+        }
+        Ok(Self { about, tags: file.get(TAGS)?, photos: file.get(PHOTOS)?, method })
+    }
+
+    /// Its method and settings.
+    pub fn settings(&self) -> &Settings {
+        &self.about.settings
+    }
+
+    /// The tags of the photos that it was trained on, the commonest first.
+    pub fn training_tags(&self) -> &TagCounts {
+        &self.tags
+    }
+
+    /// Whether this picture was among them.
+    pub fn has_seen(&self, photo: PhotoId) -> bool {
+        self.photos.binary_search(&photo).is_ok()
+    }
+
+    /// Whether it can make use of this tag as a given one.
+    pub fn knows(&self, tag: &Keyword) -> bool {
+        self.method.knows(tag)
+    }
+
+    pub(crate) fn method(&self) -> &dyn Method {
+        &*self.method
+    }
+}

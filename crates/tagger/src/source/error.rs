@@ -1,0 +1,51 @@
+//! What can be wrong with a SOURCE.
+
+use std::io;
+use std::path::PathBuf;
+
+use super::MOST_TAGS_A_PHOTO;
+use super::manifest::MOST_BYTES;
+
+/// Why a SOURCE could not be read.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum SourceError {
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error("no photo in it has a tag")]
+    NoTags,
+    #[error("{} has more than {MOST_TAGS_A_PHOTO} tags", photo.display())]
+    TooManyTags { photo: PathBuf },
+
+    #[error("it is larger than {} MB", MOST_BYTES >> 20)]
+    TooLarge,
+    #[error("line {0} is not UTF-8 text. Give a folder, or a manifest saved as \"CSV UTF-8\"")]
+    NotText(usize),
+    #[error("it has no header. Its first line should name the columns `path` and `tags`")]
+    NoHeader,
+    #[error("line {line} names the column `{column}` twice")]
+    ColumnTwice { line: usize, column: &'static str },
+    #[error(
+        "line {line} has {found} columns, but the header has {expected}. \
+         Put `;` between tags, and quotes around a value that has {delimiter:?} in it"
+    )]
+    Columns { line: usize, found: usize, expected: usize, delimiter: char },
+    #[error("line {0} opens a quote that it does not close")]
+    OpenQuote(usize),
+    #[error("line {0} has no path")]
+    NoPath(usize),
+    #[error("line {line} has the tags {tags:?}. Put `;` between tags, or after this one if it is a single tag")]
+    Commas { line: usize, tags: String },
+    #[error("line {line} has {value:?} as its {column}. Write it like {like}")]
+    Value { line: usize, column: &'static str, value: String, like: &'static str },
+
+    #[error("cannot read {}: {cause}", path.display())]
+    File { path: PathBuf, cause: io::Error },
+    #[error(
+        "MIRFLICKR's topics, such as {0}, are not in or beside it. \
+         Unpack the annotations there, or choose the photographers' tags with --labels user"
+    )]
+    NoTopics(&'static str),
+    #[error("line {line} of {} is not the number of a photo", path.display())]
+    NotANumber { path: PathBuf, line: usize },
+}

@@ -1,0 +1,223 @@
+//! A CSV file of photos and their tags, as a script writes it or a spreadsheet saves it.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use tagwright_photo::Keyword;
+use tagwright_photo::metadata::{CaptureTime, Gps, Precision};
+
+use super::{Circumstances, Listed, SourceError};
+use crate::text;
+
+pub(super) const MOST_BYTES: u64 = 256 << 20;
+/// How many rows of titles may stand above the header.
+const MOST_TITLES: usize = 20;
+const COLUMNS: [&str; 6] = ["path", "tags", "user", "time", "latitude", "longitude"];
+
+pub(super) fn list(manifest: &Path) -> Result<Vec<Listed>, SourceError> {
+    let (file, mut bytes) = (File::open(manifest)?, Vec::new());
+    if file.metadata()?.len() > MOST_BYTES || file.take(MOST_BYTES + 1).read_to_end(&mut bytes)? as u64 > MOST_BYTES {
+        return Err(SourceError::TooLarge);
+    }
+    parse(&text::decode(&bytes).map_err(SourceError::NotText)?, manifest.parent().unwrap_or(manifest))
+}
+
+/// Rows with the same path and user are one photo, so a manifest may also have a row for each tag.
+fn parse(text: &str, folder: &Path) -> Result<Vec<Listed>, SourceError> {
+    let header = Header::find(text)?;
+    let (mut photos, mut places) = (Vec::<Listed>::new(), HashMap::new());
+    let (mut has_semicolons, mut first_commas) = (false, None);
+    for row in rows(text, header.delimiter).skip_while(|row| row.line <= header.line).filter(|row| !row.is_header()) {
+        let line = row.line;
+        let [path, tags, user, time, latitude, longitude] = header.values(row)?;
+        has_semicolons |= tags.contains(';');
+        if tags.contains(',') && first_commas.is_none() {
+            first_commas = Some(SourceError::Commas { line, tags: tags.clone() });
+        }
+        let path = resolve(folder, &path);
+        let (taken, gps) = (taken(&time, line)?, position(&latitude, &longitude, line)?);
+        let place = *places.entry((path.clone(), user.clone())).or_insert(photos.len());
+        if place == photos.len() {
+            let circumstances = Circumstances { user: Some(user).filter(|user| !user.is_empty()), taken, gps };
+            photos.push(Listed { path, keywords: Vec::new(), circumstances });
+        }
+        photos[place].keywords.extend(tags.split(';').map(unquoted).filter_map(Keyword::parse));
+    }
+    // "Paris, France" is one tag only in a file that shows that it knows the separator.
+    first_commas.filter(|_| !has_semicolons).map_or(Ok(photos), Err)
+}
+
+/// A row that is not blank.
+struct Row {
+    line: usize,
+    /// Trimmed, and without the empty ones at the end.
+    cells: Vec<String>,
+    has_open_quote: bool,
+}
+
+impl Row {
+    fn places(&self, column: &str) -> impl Iterator<Item = usize> {
+        (0..self.cells.len()).filter(move |&place| self.cells[place].eq_ignore_ascii_case(column))
+    }
+
+    fn is_header(&self) -> bool {
+        COLUMNS[..2].iter().all(|column| self.places(column).next().is_some())
+    }
+}
+
+fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
+    let mut reader =
+        csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes());
+    let mut record = csv::StringRecord::new();
+    let all = std::iter::from_fn(move || {
+        let start = reader.position().clone();
+        // Text in memory, with rows of any length, cannot fail to be read.
+        reader.read_record(&mut record).ok().filter(|&found| found)?;
+        let raw = &text[start.byte() as usize..reader.position().byte() as usize];
+        let blank_lines = raw.len() - raw.trim_start_matches('\n').len();
+        let mut cells: Vec<_> = record.iter().map(|cell| unquoted(cell).to_owned()).collect();
+        cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
+        let has_open_quote = record.as_slice().contains('\n') && raw.matches('"').count() % 2 == 1;
+        Some(Row { line: start.line() as usize + blank_lines, cells, has_open_quote })
+    });
+    all.filter(|row| !row.cells.is_empty())
+}
+
+/// A quote that follows a space is none to a CSV reader, but was one to the person who typed it.
+fn unquoted(cell: &str) -> &str {
+    let inside = cell.trim().strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    inside.filter(|inside| cell.starts_with(' ') && !inside.contains('"')).unwrap_or(cell).trim()
+}
+
+struct Header {
+    line: usize,
+    delimiter: u8,
+    width: usize,
+    /// Of each of [`COLUMNS`].
+    places: [Option<usize>; 6],
+}
+
+impl Header {
+    /// The delimiter is the one that makes a header of one of the first rows.
+    fn find(text: &str) -> Result<Self, SourceError> {
+        let found = |&delimiter| Some((delimiter, rows(text, delimiter).take(MOST_TITLES + 1).find(Row::is_header)?));
+        let (delimiter, row) = b",;\t".iter().find_map(found).ok_or(SourceError::NoHeader)?;
+        if let Some(column) = COLUMNS.into_iter().find(|column| row.places(column).count() > 1) {
+            return Err(SourceError::ColumnTwice { line: row.line, column });
+        }
+        let places = COLUMNS.map(|column| row.places(column).next());
+        Ok(Self { line: row.line, delimiter, width: row.cells.len(), places })
+    }
+
+    /// The row's value for each of [`COLUMNS`].
+    fn values(&self, Row { line, mut cells, has_open_quote }: Row) -> Result<[String; 6], SourceError> {
+        let (found, expected, delimiter) = (cells.len(), self.width, char::from(self.delimiter));
+        if found > expected {
+            // Semicolons after a last column of tags can only stand between more tags.
+            if delimiter != ';' || self.places[1] != Some(expected - 1) {
+                return Err(SourceError::Columns { line, found, expected, delimiter });
+            }
+            let tags = cells.split_off(expected - 1).join(";");
+            cells.push(unquoted(&format!(" {tags}")).into());
+        }
+        let values = self.places.map(|place| place.and_then(|place| cells.get(place).cloned()).unwrap_or_default());
+        if has_open_quote || values.iter().any(|value| value.contains('\n')) {
+            return Err(SourceError::OpenQuote(line));
+        }
+        if values[0].is_empty() { Err(SourceError::NoPath(line)) } else { Ok(values) }
+    }
+}
+
+/// A backslash separates folders, unless a file really has it in its name.
+fn resolve(folder: &Path, path: &str) -> PathBuf {
+    let literal = folder.join(path);
+    if path.contains('\\') && !literal.exists() { folder.join(path.replace('\\', "/")) } else { literal }
+}
+
+fn taken(text: &str, line: usize) -> Result<Option<CaptureTime>, SourceError> {
+    if text.is_empty() {
+        return Ok(None);
+    }
+    let is_all_read = |time: &CaptureTime| time.precision == Precision::Second || text.len() <= "2024-12-31".len();
+    let error = || SourceError::Value { line, column: "time", value: text.into(), like: "2024-12-31 18:30:00" };
+    CaptureTime::parse(text).filter(is_all_read).map(Some).ok_or_else(error)
+}
+
+fn position(latitude: &str, longitude: &str, line: usize) -> Result<Option<Gps>, SourceError> {
+    if latitude.is_empty() && longitude.is_empty() {
+        return Ok(None);
+    }
+    let degrees = |text: &str, column, most: f64| {
+        let degrees =
+            text.replace(',', ".").replace('−', "-").parse().ok().filter(|degrees: &f64| degrees.abs() <= most);
+        degrees.ok_or_else(|| SourceError::Value { line, column, value: text.into(), like: "-33.857, in degrees" })
+    };
+    Ok(Gps::new(degrees(latitude, "latitude", 90.0)?, degrees(longitude, "longitude", 180.0)?, None))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(bytes: impl AsRef<[u8]>) -> Result<Vec<Listed>, SourceError> {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, bytes).unwrap();
+        list(file.path())
+    }
+
+    #[test]
+    fn a_manifest_reads_the_same_however_it_was_saved() {
+        let clean = read("path,tags\nx/a.jpg,Zürich;Birds|Kiwi\nb.jpg,2007\nc.jpg,\n").unwrap();
+        let tags: Vec<Vec<_>> = clean.iter().map(|photo| photo.keywords.iter().map(Keyword::name).collect()).collect();
+        assert_eq!(tags, [&["Zürich", "Kiwi"][..], &["2007"], &[]]);
+        assert_eq!(clean[0].path, std::env::temp_dir().join("x/a.jpg"));
+
+        let saved = [
+            "\u{FEFF}path,tags\r\nx\\a.jpg,Zürich;Birds|Kiwi\r\nb.jpg,2007\r\nc.jpg\r\n",
+            "path;tags\rx/a.jpg;\"Zürich;Birds|Kiwi\"\rb.jpg;2007\r;\rc.jpg;",
+            "sep=;\npath;tags;;\nx/a.jpg;Zürich;Birds|Kiwi\nb.jpg;2007;;\nc.jpg;;;\n",
+            "My photos\n\n TAGS \tnote\tPath\nZürich; Birds | Kiwi;\t\"two\nlines\"\tx/a.jpg\n2007\t\tb.jpg\n\t\tc.jpg",
+            "\"path\", \"tags\"\n\"x/a.jpg\", \"Zürich;Birds|Kiwi\"\n\n,\npath,tags\nb.jpg , 2007\nc.jpg, \"\"\n",
+            "path; tags\nx/a.jpg; \"Zürich;Birds|Kiwi\"\nb.jpg; 2007\nc.jpg\n",
+            "path,tags\nx/a.jpg,Zürich\nb.jpg,2007\nx/a.jpg,Birds|Kiwi\nc.jpg,\n",
+        ];
+        for text in saved {
+            assert_eq!(read(text).unwrap(), clean, "{text:?}");
+        }
+        assert_eq!(read(Vec::from_iter(saved[0].encode_utf16().flat_map(u16::to_le_bytes))).unwrap(), clean);
+    }
+
+    #[test]
+    fn the_optional_columns_are_read() {
+        let photos = read("path;user;time;latitude;longitude;tags\na.jpg;ann;2024-12-31 18:30;-33,5;151.25;a, b;c\n");
+        let Listed { keywords, circumstances: Circumstances { user, taken, gps }, .. } = photos.unwrap().remove(0);
+        assert_eq!(keywords.iter().map(Keyword::name).collect::<Vec<_>>(), ["a, b", "c"]);
+        assert_eq!((user.unwrap(), taken.unwrap().to_string()), ("ann".into(), "2024-12-31T18:30:00".into()));
+        assert_eq!(gps, Gps::new(-33.5, 151.25, None));
+    }
+
+    #[test]
+    fn what_is_ambiguous_is_refused_with_its_line() {
+        let cases: [(&[u8], _); 13] = [
+            (b"", "it has no header"),
+            (b"a.jpg,dog\n", "it has no header"),
+            (b"\npath,tags,Tags\n", "line 2 names the column `tags` twice"),
+            (b"path,tags\r\n\r\n\r\na.jpg,dog,cat\r\n", "line 4 has 3 columns, but the header has 2"),
+            (b"path;tags;user\na.jpg;dog;cat;ann\n", "line 2 has 4 columns"),
+            (b"path,tags\na.jpg,\"dog, cat\"\n", "line 2 has the tags \"dog, cat\""),
+            (b"path,tags\na.jpg,\"dog\nb.jpg,cat\n", "line 2 opens a quote"),
+            (b"path,tags,note\na.jpg,dog,\"so\nb.jpg,cat,\n", "line 2 opens a quote"),
+            (b"path,tags\n,dog\n", "line 2 has no path"),
+            (b"path,tags\na.jpg,dog\nb.jpg,Z\xFCrich\n", "line 3 is not UTF-8"),
+            (b"path,tags,time\na.jpg,dog,01/02/2024\n", "line 2 has \"01/02/2024\" as its time"),
+            (b"path,tags,time\na.jpg,dog,2024-01-02 3:04 PM\n", "as its time"),
+            (b"path,tags,latitude,longitude\na.jpg,dog,NaN,1\n", "line 2 has \"NaN\" as its latitude"),
+        ];
+        for (bytes, expected) in cases {
+            let message = read(bytes).unwrap_err().to_string();
+            assert!(message.contains(expected), "{message}");
+        }
+    }
+}

@@ -1,0 +1,15 @@
+//! The bytes of a text file as lines.
+
+use std::borrow::Cow;
+
+/// Reads UTF-8, or UTF-16 with its mark, and ends each line with `\n`. The error is the first line that is not text.
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, usize> {
+    let (mut text, _, damaged) = encoding_rs::UTF_8.decode(bytes);
+    if text.contains('\r') {
+        text = text.replace("\r\n", "\n").replace('\r', "\n").into();
+    }
+    match text.find(|letter| letter == '\0' || damaged && letter == char::REPLACEMENT_CHARACTER) {
+        Some(at) => Err(text[..at].matches('\n').count() + 1),
+        None => Ok(text),
+    }
+}
