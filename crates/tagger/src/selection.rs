@@ -8,6 +8,11 @@ pub const SHORT_LIST: usize = 10;
 const LIKELY: f32 = 0.5;
 /// What a breed or a landmark needs, and a tag that narrows a near-synonym.
 const SURE: f32 = 0.8;
+/// From this likeness on, a tag only echoes a better one. A sure tag may come closer.
+const ECHO: f32 = 0.6;
+const SURE_ECHO: f32 = 0.7;
+/// A tag owes its score to one beneath it that scores within this.
+const OWED: f32 = 0.5;
 
 /// What a method thinks of a vocabulary's tags for one photo.
 pub trait Ranking {
@@ -17,8 +22,8 @@ pub trait Ranking {
     /// The probability that a tag with this score fits. It rises with the score.
     fn confidence(&self, score: f32) -> f32;
 
-    /// Whether two tags say nearly the same.
-    fn are_alike(&self, a: usize, b: usize) -> bool;
+    /// How nearly two tags say the same, from about 0 for unrelated ones to 1.
+    fn likeness(&self, a: usize, b: usize) -> f32;
 
     /// Why a tag has its score, in plain words.
     fn reasons(&self, tag: usize) -> Vec<String>;
@@ -38,15 +43,29 @@ impl Request {
         let is_given = self.given_test();
         let (given, ranked): (Vec<_>, Vec<_>) = ranked.into_iter().partition(|&tag| is_given(&tags[tag].keyword));
 
+        let is_nameable = |tag: usize| confidence(tag) >= SURE || !tags[tag].only_when_sure;
+        let explains = |tag: usize, above: usize| {
+            scores[above] - scores[tag] <= OWED && vocabulary.ancestors(tag).any(|ancestor| ancestor == above)
+        };
+        let repeats = |tag: usize, better: usize| match confidence(tag) >= SURE {
+            _ if tags[tag].keyword.name() == tags[better].keyword.name() => true,
+            true => ranking.likeness(tag, better) >= SURE_ECHO && !explains(tag, better),
+            false => ranking.likeness(tag, better) >= ECHO,
+        };
+        // `plant` says nothing beside `tree`, whose hierarchy holds it anyway.
+        let is_filler = |tag: usize| {
+            self.min_confidence.is_none()
+                && vocabulary.is_broad(tag)
+                && ranked.iter().any(|&other| is_nameable(other) && explains(other, tag))
+        };
+
         let mut chosen = Vec::new();
-        for tag in ranked {
+        for &tag in &ranked {
             if chosen.len() == most {
                 break;
             }
-            let is_sure = confidence(tag) >= SURE;
-            let narrows = |other| is_sure && vocabulary.ancestors(tag).any(|ancestor| ancestor == other);
-            let repeats = |&other: &usize| ranking.are_alike(tag, other) && !narrows(other);
-            if least == 0.0 || ((is_sure || !tags[tag].only_when_sure) && !given.iter().chain(&chosen).any(repeats)) {
+            let is_new = || !given.iter().chain(&chosen).any(|&better| repeats(tag, better));
+            if least == 0.0 || (is_nameable(tag) && is_new() && !is_filler(tag)) {
                 chosen.push(tag);
             }
         }
@@ -111,8 +130,8 @@ mod tests {
         fn confidence(&self, score: f32) -> f32 {
             score.max(0.0)
         }
-        fn are_alike(&self, a: usize, b: usize) -> bool {
-            a < 4 && a / 2 == b / 2
+        fn likeness(&self, a: usize, b: usize) -> f32 {
+            if a < 4 && a / 2 == b / 2 { 0.8 } else { 0.0 }
         }
         fn reasons(&self, _: usize) -> Vec<String> {
             Vec::new()
@@ -123,13 +142,13 @@ mod tests {
     fn each_request_gives_its_list() {
         let vocabulary = TAGS.map(|tag| tag.0).join("\n").parse().unwrap();
         let cases = [
-            (None, None, "", "dog dog|puppy sea Birds|Kiwi Fruit|Kiwi"),
+            (None, None, "", "dog dog|puppy sea Birds|Kiwi"),
             (Some(2), None, "", "dog dog|puppy"),
             (Some(0), None, "", ""),
-            (None, Some(0.1), "", "dog dog|puppy sea Birds|Kiwi Fruit|Kiwi cat"),
+            (None, Some(0.1), "", "dog dog|puppy sea Birds|Kiwi cat"),
             (None, Some(0.0), "", "dog dog|puppy sea ocean dog|pug Birds|Kiwi Fruit|Kiwi cat"),
             (None, None, "SEA,kiwi", "dog dog|puppy"),
-            (None, None, "birds|kiwi,uppy", "dog dog|puppy sea Fruit|Kiwi"),
+            (Some(5), Some(0.0), "birds|kiwi,uppy,pug", "dog dog|puppy sea ocean Fruit|Kiwi"),
             (Some(3), Some(0.0), "sea,dog", "dog|puppy ocean dog|pug"),
         ];
         for (top, min_confidence, given, wanted) in cases {
@@ -138,5 +157,13 @@ mod tests {
             let names: Vec<_> = list.iter().map(|suggestion| suggestion.keyword.to_string()).collect();
             assert_eq!(names.join(" "), wanted, "{request:?}");
         }
+    }
+
+    #[test]
+    fn the_short_list_has_a_broad_tag_unless_one_beneath_explains_it() {
+        let names = "sea\nocean\nsky\nair\nplant\n\ttree\n\t\toak {?}\nanimal\n\tdog\n\t\tpug";
+        let ranking = Fixed(vec![0.0, 0.0, 0.0, 0.0, 0.9, 0.8, 0.6, 0.7, 0.2, 0.1]);
+        let list = Request::default().select(&names.parse().unwrap(), &ranking);
+        assert_eq!(list.iter().map(|suggestion| suggestion.keyword.name()).collect::<Vec<_>>(), ["tree", "animal"]);
     }
 }

@@ -83,6 +83,12 @@ impl Vocabulary {
         std::iter::successors(self.tags[tag].parent, |&parent| self.tags[parent].parent)
     }
 
+    /// Whether a tag is the top of a hierarchy of three levels or more, such as `animal`.
+    pub fn is_broad(&self, tag: usize) -> bool {
+        let is_grandchild = |other: &Tag| other.parent.is_some_and(|parent| self.tags[parent].parent == Some(tag));
+        self.tags[tag].parent.is_none() && self.tags.iter().any(is_grandchild)
+    }
+
     /// For each tag, what the encoder reads: its name or description, then its synonyms.
     pub(crate) fn texts(&self) -> Vec<Vec<String>> {
         let mut uses = HashMap::<_, usize>::new();

@@ -12,9 +12,6 @@ use crate::{Error, Vocabulary};
 const BUILT_IN: &[u8] = include_bytes!("../../data/meanings.bin");
 const FINGERPRINT_BYTES: usize = 4;
 
-/// From this cosine on, with what all words share taken away, two tags are near-synonyms.
-const ALIKE: f32 = 0.6;
-
 /// One unit vector for each tag.
 pub struct Meanings {
     vectors: Vec<Vector>,
@@ -71,9 +68,10 @@ impl Meanings {
         std::array::from_fn(|index| meaning[index] - self.mean[index])
     }
 
-    pub(super) fn are_alike(&self, a: usize, b: usize, all_words: &Self) -> bool {
+    /// The cosine of two tags, with what all words share taken away.
+    pub(super) fn likeness(&self, a: usize, b: usize, all_words: &Self) -> f32 {
         let [a, b] = [a, b].map(|tag| unit(all_words.centred(&self.vectors[tag])));
-        dot(&a, &b) >= ALIKE
+        dot(&a, &b)
     }
 }
 

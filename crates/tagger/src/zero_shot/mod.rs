@@ -93,9 +93,9 @@ impl Ranking for Scores<'_> {
         (1.0 + (-log_odds).exp()).recip()
     }
 
-    fn are_alike(&self, a: usize, b: usize) -> bool {
+    fn likeness(&self, a: usize, b: usize) -> f32 {
         let ZeroShot { own, built_in, .. } = self.scorer;
-        own.as_ref().unwrap_or(built_in).are_alike(a, b, built_in)
+        own.as_ref().unwrap_or(built_in).likeness(a, b, built_in)
     }
 
     fn reasons(&self, tag: usize) -> Vec<String> {
