@@ -1,4 +1,7 @@
 //! The percentile bootstrap (Efron 1979): how much a figure would vary on another draw of as many photos.
+//!
+//! Each interval is moved so that the resamples' median lies on the figure. That hardly changes a mean over photos. But
+//! mAP needs it: where tags have few photos, a photo drawn twice flatters its tag, and every resample comes out high.
 
 use fastrand::Rng;
 use rayon::prelude::*;
@@ -35,7 +38,7 @@ pub struct Interval {
 }
 
 impl Bootstrap {
-    /// Intervals for the figures that `measure` makes from how many times each photo was drawn.
+    /// Intervals for the figures, from 0 to 1, that `measure` makes from how many times each photo was drawn.
     pub(super) fn intervals<const N: usize>(
         &self,
         photos: usize,
@@ -56,8 +59,9 @@ impl Bootstrap {
         Ok(std::array::from_fn(|figure| {
             let mut sorted: Vec<_> = samples.iter().map(|sample| sample[figure]).collect();
             sorted.sort_by(f64::total_cmp);
-            let (a, b) = (sorted[outside], sorted[self.resamples - 1 - outside]);
-            Interval { value: values[figure], low: a.min(b), high: a.max(b) }
+            let (value, median) = (values[figure], sorted[self.resamples / 2]);
+            let end = |place: usize| (sorted[place] - median + value).clamp(0.0, 1.0);
+            Interval { value, low: end(outside).min(value), high: end(self.resamples - 1 - outside).max(value) }
         }))
     }
 }

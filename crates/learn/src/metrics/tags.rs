@@ -75,8 +75,6 @@ impl TagRankings {
     }
 
     /// mAP: the mean over the tags that some photo has.
-    ///
-    /// Where most tags have only a few photos the interval lies high, since a photo drawn twice flatters its tag.
     pub fn mean_average_precision(&self, bootstrap: &Bootstrap) -> Result<Interval, Error> {
         if self.tags.iter().all(|tag| tag.levels.is_empty()) {
             return Err(Error::NoTags);

@@ -46,6 +46,15 @@ fn intervals_are_seeded_and_as_wide_as_theory_says() {
 }
 
 #[test]
+fn the_interval_of_map_lies_around_it_when_tags_are_rare() {
+    let (count, mut rng) = (300, fastrand::Rng::with_seed(1));
+    let scores = ndarray::Array2::from_shape_simple_fn((count, count), || rng.f32());
+    let truth = tagwright_learn::Labels::new(count, (0..count).map(|photo| vec![photo])).unwrap();
+    let map = TagRankings::new(scores.view(), &truth).unwrap().mean_average_precision(&Bootstrap::default()).unwrap();
+    assert!(map.low < 0.9 * map.value && 1.1 * map.value < map.high, "{map:?}");
+}
+
+#[test]
 fn a_tag_without_photos_has_no_average_precision() {
     let scores = array![[0.0, 1.0], [-0.0, 2.0], [f32::MIN, 3.0]];
     let rankings = TagRankings::new(scores.view(), &labels(2, &[&[0], &[], &[]])).unwrap();
