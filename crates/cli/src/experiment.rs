@@ -81,14 +81,25 @@ impl ExperimentOptions {
         })
     }
 
-    /// Fails now for a file that could not be written after the work, or that would replace the SOURCE.
-    pub fn check_output(&self, path: &Path) -> anyhow::Result<()> {
-        let (shown, folder) = (path.display(), path.with_file_name("."));
-        ensure!(!path.is_dir(), "cannot write {shown}: it is a folder");
-        ensure!(folder.is_dir(), "cannot write {shown}: its folder does not exist");
-        let is_source =
-            path.canonicalize().is_ok_and(|path| self.source.canonicalize().is_ok_and(|source| source == path));
-        ensure!(!is_source, "cannot write {shown}: it is the SOURCE");
+    /// Fails now for a file that could not be written after the work, or that would replace another of the run.
+    pub fn check_outputs<'a>(
+        &'a self,
+        outputs: impl IntoIterator<Item = &'a PathBuf>,
+        model: Option<&'a PathBuf>,
+        material: &'a MaterialOptions,
+    ) -> anyhow::Result<()> {
+        let inputs = [&self.source].into_iter().chain(model).chain(&material.words).chain(&material.expand);
+        let mut taken: HashSet<_> = inputs.flat_map(|path| path.canonicalize()).collect();
+        for path in outputs.into_iter().chain(&material.save_words) {
+            let shown = path.display();
+            let Some(name) = path.file_name().filter(|_| !path.is_dir()) else {
+                bail!("cannot write {shown}: it is a folder");
+            };
+            let folder = path.with_file_name(".").canonicalize();
+            let folder = folder.with_context(|| format!("cannot write {shown}: its folder does not exist"))?;
+            let place = path.canonicalize().unwrap_or_else(|_| folder.join(name));
+            ensure!(taken.insert(place), "cannot write {shown}: this command also reads it, or writes it twice");
+        }
         Ok(())
     }
 
@@ -156,7 +167,6 @@ impl MaterialOptions {
         bench: Workbench,
     ) -> anyhow::Result<Training> {
         check_material(defaults, self.words.is_some() || self.save_words.is_some(), self.expand.is_some())?;
-        self.save_words.iter().try_for_each(|path| options.check_output(path))?;
         Ok(Training {
             settings: options.settings(defaults)?,
             words: self.words.clone(),

@@ -54,7 +54,7 @@ pub struct Evaluate {
 impl Evaluate {
     pub fn run(self) -> anyhow::Result<Outcome> {
         ensure!(self.method.is_some() || !self.options.changes_settings(), "--set needs --method");
-        self.report.iter().chain(&self.predictions).try_for_each(|path| self.options.check_output(path))?;
+        self.options.check_outputs(self.report.iter().chain(&self.predictions), self.model.as_ref(), &self.material)?;
         self.options.run(|bench| {
             let (tagger, examples) = self.prepare(bench)?;
             let protocol =

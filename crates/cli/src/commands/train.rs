@@ -29,7 +29,7 @@ pub struct Train {
 
 impl Train {
     pub fn run(self) -> anyhow::Result<Outcome> {
-        self.options.check_output(&self.output)?;
+        self.options.check_outputs([&self.output], None, &self.material)?;
         let source = self.options.source(self.method.labels())?;
         self.options.run(|bench| {
             let training = self.material.training(self.method, &self.options, bench)?;

@@ -100,6 +100,22 @@ fn a_source_that_teaches_nothing_is_refused() {
         lab.run(&format!("train {arguments} --output model")).is_refused_with(message);
     }
     assert!(!lab.path("model").exists());
-    lab.run("train all.csv --method cooccurrence --output ./all.csv").is_refused_with("it is the SOURCE");
+}
+
+#[test]
+fn no_output_takes_the_place_of_another_file_of_the_run() {
+    let lab = Lab::new();
+    lab.run("train train.csv --method cooccurrence --output model").ok();
+    for line in [
+        "train all.csv --method cooccurrence --output ./all.csv",
+        "train all.csv --method gist-fisher --expand test.csv --output photos/../test.csv",
+        "train all.csv --method inception-word2vec --words test.csv --output test.csv",
+        "train all.csv --method inception-word2vec --save-words new --output ./new",
+        "evaluate all.csv --model model --report model",
+        "evaluate all.csv --model model --report new --predictions new",
+    ] {
+        lab.run(line).is_refused_with("also reads it, or writes it twice");
+    }
+    lab.run("train all.csv --method cooccurrence --output photos").is_refused_with("it is a folder");
     lab.run("train all.csv --method cooccurrence --output no/model").is_refused_with("does not exist");
 }
