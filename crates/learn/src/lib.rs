@@ -33,7 +33,7 @@ pub use logistic::Logistic;
 pub use matrix::product;
 pub use ndarray;
 pub use pca::{Pca, PcaSettings};
-pub use platt::Platt;
+pub use platt::{LogPlatt, Platt};
 pub use svm::{SvmSettings, Svms};
 pub use word2vec::simd::vectorized;
 pub use word2vec::{Corpus, Neighbour, SkipGram, WordVectors};

@@ -67,6 +67,26 @@ impl Platt {
     }
 }
 
+/// A [`Platt`] curve over the logarithm of a score, which suits sums of shares: most are tiny, and a few large.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LogPlatt(Platt);
+
+impl LogPlatt {
+    /// See [`Platt::fit`].
+    pub fn fit(examples: impl IntoIterator<Item = (f32, bool)>) -> Result<Self, Error> {
+        Platt::fit(&Vec::from_iter(examples.into_iter().map(|(score, right)| (logarithm(score), right)))).map(Self)
+    }
+
+    /// The probability that a tag with this score is right.
+    pub fn probability(&self, score: f32) -> f32 {
+        self.0.probability(logarithm(score))
+    }
+}
+
+fn logarithm(score: f32) -> f32 {
+    score.max(f32::MIN_POSITIVE).ln()
+}
+
 /// A loss, its two first derivatives (by slope, by offset) and its three second ones.
 type Derivatives = [f64; 6];
 

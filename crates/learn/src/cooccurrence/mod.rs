@@ -7,10 +7,12 @@ mod expansion;
 mod table;
 mod tuning;
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::stored::checked_on_load;
-use crate::{Error, Labels, Platt};
+use crate::{Error, Labels, LogPlatt};
 pub use expansion::{Expansion, ExpansionSettings};
 pub use table::Measure;
 use table::Table;
@@ -84,7 +86,7 @@ pub struct Cooccurrence {
     table: Table,
     rule: Rule,
     promotion: Promotion,
-    confidence: Platt,
+    confidence: LogPlatt,
 }
 checked_on_load!(Cooccurrence, "table of related tags");
 
@@ -112,7 +114,7 @@ impl Cooccurrence {
     }
 
     /// The curve from a score to a probability.
-    pub fn confidence(&self) -> &Platt {
+    pub fn confidence(&self) -> &LogPlatt {
         &self.confidence
     }
 
@@ -145,5 +147,12 @@ fn suggest(table: &Table, rule: Rule, promotion: &Promotion, given: &[usize]) ->
             (companion, vote)
         })
     });
-    table.tally(votes.filter(|(companion, _)| given.binary_search(companion).is_err()))
+    let mut ranked = table.tally(votes.filter(|(companion, _)| given.binary_search(companion).is_err()));
+    if rule == Rule::Vote {
+        // Most votes are equal, so the order of Sum decides among them.
+        let counted: HashMap<_, _> = ranked.into_iter().collect();
+        ranked = suggest(table, Rule::Sum, promotion, given).into_iter().map(|(tag, _)| (tag, counted[&tag])).collect();
+        ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+    }
+    ranked
 }

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use rayon::prelude::*;
 
 use super::{CooccurrenceSettings, Promotion, Rule, Table, suggest};
-use crate::{Error, Labels, Platt};
+use crate::{Error, Labels, LogPlatt};
 
 const FOLDS: usize = 5;
 /// More photos a fold would cost time and change little.
@@ -65,10 +65,10 @@ impl Trials {
         best.0
     }
 
-    pub fn confidence(&self, promotion: &Promotion) -> Result<Platt, Error> {
+    pub fn confidence(&self, promotion: &Promotion) -> Result<LogPlatt, Error> {
         let examples: Vec<_> = self.judged(promotion).flatten_iter().collect();
         // With too few photos for any suggestion, one right and one wrong give a gentle curve.
-        Platt::fit(if examples.is_empty() { &[(0.0, false), (1.0, true)] } else { &examples })
+        LogPlatt::fit(if examples.is_empty() { vec![(0.01, false), (1.0, true)] } else { examples })
     }
 
     fn merit(&self, promotion: &Promotion) -> f64 {

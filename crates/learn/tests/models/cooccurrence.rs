@@ -35,6 +35,7 @@ fn rules_and_measures_follow_their_formulas() {
     check(Jaccard, Sum, 9, &[SEA], &[(BEACH, 0.5), (SKY, 1.0 / 3.0), (SAND, 0.25)]);
     check(Asymmetric, Sum, 9, &[BEACH, SEA, BEACH], &[(SKY, 1.25), (SAND, 0.75)]);
     check(Asymmetric, Vote, 2, &[SKY, SAND], &[(SEA, 2.0), (BEACH, 2.0)]);
+    check(Jaccard, Vote, 9, &[SEA], &[(BEACH, 1.0), (SKY, 1.0), (SAND, 1.0)]);
     check(Asymmetric, Vote, 1, &[SEA, SAND], &[(SKY, 1.0)]);
     check(Asymmetric, VotePlus, 9, &[SEA], &[(SKY, 1.0), (BEACH, 0.3), (SAND, 1.0 / 6.0)]);
     check(Asymmetric, SumPlus, 9, &[SEA, BEACH], &[(SKY, 0.75 + 1.0 / 6.0), (SAND, 1.0 / 24.0 + 1.0 / 18.0)]);

@@ -82,6 +82,15 @@ fn refusals_name_their_cause() {
 }
 
 #[test]
+fn confidence_follows_a_score_over_several_powers_of_ten() {
+    let shares = [0.002, 0.02, 0.2];
+    let examples = shares.iter().flat_map(|&share| (0..5000).map(move |at| (share, (at as f32) < 5000.0 * share)));
+    let curve = LogPlatt::fit(examples).unwrap();
+    assert_close(&shares.map(|share| curve.probability(share) / share), &[1.0; 3], 0.15);
+    assert!((0.0..0.002).contains(&curve.probability(0.0)));
+}
+
+#[test]
 fn confidence_rises_whatever_the_scores_tell() {
     let cases: [&[(f32, bool)]; 4] =
         [&[(1.0, false), (0.0, true)], &[(0.5, true), (0.5, false)], &[(0.3, true)], &[(-1.0, false), (1.0, true)]];

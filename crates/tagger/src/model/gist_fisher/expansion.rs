@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 use tagwright_learn::metrics::ranking;
-use tagwright_learn::{Expansion, Platt};
+use tagwright_learn::{Expansion, LogPlatt};
 
 use super::GistFisher;
 use crate::model::Method;
@@ -18,7 +18,7 @@ const MOST_TRIALS: usize = 1000;
 pub struct Expanded {
     pub words: TagCounts,
     expansion: Expansion,
-    confidence: Platt,
+    confidence: LogPlatt,
 }
 
 impl Expanded {
@@ -47,7 +47,7 @@ impl Expanded {
             let scores = expansion.expand(&method.confidences(&method.scores(&features)?))?;
             judged.extend(scores.into_iter().map(|(word, score)| (score, own.contains(&word))));
         }
-        Ok(Self { words, expansion, confidence: Platt::fit(&judged)? })
+        Ok(Self { words, expansion, confidence: LogPlatt::fit(judged)? })
     }
 
     pub fn is_sound(&self) -> bool {
