@@ -65,7 +65,9 @@ fn entries(table: &Table) -> impl Iterator<Item = Vec<String>> {
                 Cell::Text(text) => row.push(cell(text)),
                 Cell::Count(count) => row.push(count.to_string()),
                 Cell::Number(value) => row.push(value.to_string()),
-                Cell::Interval(found) => row.extend([found.value, found.low, found.high].map(|end| end.to_string())),
+                Cell::Interval(found) | Cell::Percentage(found) => {
+                    row.extend([found.value, found.low, found.high].map(|end| end.to_string()))
+                }
             }
             row.resize(6, String::new());
             Some(row)

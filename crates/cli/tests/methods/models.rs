@@ -85,7 +85,8 @@ fn word_vectors_are_learned_saved_and_asked() {
     assert_eq!(sorted(lab.run("related Dune --top 2 --model learned --format jsonl").tags()), ["sand", "waves"]);
 
     lab.run(&format!("{train} --output given --words words.txt.gz")).ok();
-    assert_eq!(fs::read(lab.path("given")).unwrap(), fs::read(lab.path("learned")).unwrap());
+    let related = |model| lab.run(&format!("related dune --model {model} --format jsonl")).json();
+    assert_eq!(related("given"), related("learned"));
 
     lab.write("corpus.txt", "#Tea #cup\nsun sky\n".repeat(50));
     assert!(lab.run(&format!("{train} --output other --words corpus.txt")).ok().stdout.contains("4 word vectors"));
@@ -176,6 +177,7 @@ fn inception_word2vec_adds_the_neighbours_of_what_it_sees() {
     assert_eq!(sorted(tags), sorted([seen.clone(), vec!["near by".into()]].concat()));
 
     lab.write("partial.csv", format!("path,tags\nphotos/0.png,Big {};absent\n", seen[0]));
-    let figures = &lab.run_with_weights("evaluate partial.csv --model model --format jsonl").json()["method"];
-    assert_eq!([&figures["accuracy"]["value"], &figures["recall"]["value"]], [1.0, 0.5]);
+    let found = lab.run_with_weights("evaluate partial.csv --model model --format jsonl").json();
+    assert_eq!([&found["method"]["accuracy"]["value"], &found["method"]["recall"]["value"]], [1.0, 0.5]);
+    assert_eq!(found["photos_in_training"], 0);
 }

@@ -9,7 +9,7 @@ fn ramani_runs_every_table_on_mirflickr() {
     let run = lab.run(&format!("reproduce ramani data --format jsonl {SMALL}")).ok();
     let results = table(&run, "Sections 4 and 5");
     assert_eq!((results.len(), &results[0]["MRR"], &results[1]["MRR"]["value"]), (6, &0.67.into(), &1.0.into()));
-    assert_eq!(table(&run, "Section 4: the reference").len(), 6);
+    assert_eq!(table(&run, "Section 4: the reference").len(), 10);
     assert_eq!(table(&run, "Section 4: the same model").len(), 3);
     let larger = table(&run, "Section 5");
     assert!(larger[0]["MRR"]["value"] == 0.0 && larger[1]["MRR"]["value"] == 1.0, "{larger:?}");

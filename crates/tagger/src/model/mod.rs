@@ -113,7 +113,9 @@ impl Model {
             }
             Settings::Cooccurrence(settings) => Box::new(TagsFromTags::train(examples, &settings, &mut report)?),
         };
-        let mut photos: Vec<_> = examples.iter().map(|example| example.id).collect();
+        // With words from a file, the method has learned nothing from the photos.
+        let learned_from = if training.words.is_some() { &[] } else { examples };
+        let mut photos: Vec<_> = learned_from.iter().map(|example| example.id).collect();
         photos.sort_unstable();
         Ok((Self { about: About { settings, encoder: method.sight().space()? }, tags, photos, method }, report))
     }

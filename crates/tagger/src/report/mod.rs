@@ -55,6 +55,8 @@ pub enum Cell {
     Number(f64),
     /// A figure with its bootstrap interval.
     Interval(Interval),
+    /// The same in per cent, which needs fewer decimals.
+    Percentage(Interval),
 }
 
 /// An example photo.
@@ -108,6 +110,7 @@ impl fmt::Display for Cell {
             Self::Count(count) => write!(f, "{count}"),
             Self::Number(value) => write!(f, "{value:.3}"),
             Self::Interval(Interval { value, low, high }) => write!(f, "{value:.3} ({low:.3}–{high:.3})"),
+            Self::Percentage(Interval { value, low, high }) => write!(f, "{value:.2} ({low:.1}–{high:.1})"),
         }
     }
 }

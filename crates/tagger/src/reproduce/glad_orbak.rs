@@ -85,6 +85,7 @@ fn divide(examples: Vec<Example>, experiment: &Experiment) -> Result<Split, Erro
     } else if examples.len() <= TEST_PHOTOS {
         Ok(Split { train: Vec::new(), test: examples })
     } else {
+        // With barely more photos than that, some must still be left to learn from.
         let share = TEST_PHOTOS as f64 / (examples.len() as f64).max(1.01 * TEST_PHOTOS as f64);
         Split::draw(examples, share, experiment.seed)
     }
@@ -285,5 +286,5 @@ fn cells(scores: &Scores, theirs: Option<published::Figures>) -> Vec<Cell> {
 }
 
 fn percent(Interval { value, low, high }: Interval) -> Cell {
-    Cell::Interval(Interval { value: 100.0 * value, low: 100.0 * low, high: 100.0 * high })
+    Cell::Percentage(Interval { value: 100.0 * value, low: 100.0 * low, high: 100.0 * high })
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use tagwright_learn::{CooccurrenceSettings, Pca, PcaSettings, Rule};
+use tagwright_learn::{CooccurrenceSettings, Measure, Pca, PcaSettings, Rule};
 
 use super::{Experiment, Reproduction, Runs};
 use crate::evaluation::exam::{Exam, Matching};
@@ -17,6 +17,8 @@ const COLUMNS: [&str; 6] = ["Method", "MRR", "Success@1", "Success@5", "Precisio
 const PUBLISHED: [f64; 4] = [0.67, 0.53, 0.86, 0.38];
 /// As the paper quotes it from Sigurbjörnsson and van Zwol.
 const REFERENCE: [f64; 4] = [0.79, 0.70, 0.95, 0.52];
+const RULES: [(&str, Rule); 4] =
+    [("Vote", Rule::Vote), ("Sum", Rule::Sum), ("Vote+", Rule::VotePlus), ("Sum+", Rule::SumPlus)];
 
 type Row = (String, Vec<Cell>);
 
@@ -127,12 +129,12 @@ impl Run<'_> {
         }
         let exam = Exam::completion(Sight::Keywords.see(&split.test, self.bench)?, self.seed)?;
         let mut rows = vec![published("Published, by people's judgement", REFERENCE)];
-        for (name, rule) in
-            [("Vote", Rule::Vote), ("Sum", Rule::Sum), ("Vote+", Rule::VotePlus), ("Sum+", Rule::SumPlus)]
-        {
-            let settings = CooccurrenceSettings { rule, seed: self.seed, ..Default::default() };
-            let method = TagsFromTags::train(&split.train, &settings, &mut Report::new(name))?;
-            rows.push(row(&self.runs.score(&exam, format!("cooccurrence, {name}"), Matching::Exact, &method)?));
+        for (measured, measure) in [("asymmetric", Measure::Asymmetric), ("Jaccard", Measure::Jaccard)] {
+            for (name, rule) in RULES {
+                let settings = CooccurrenceSettings { measure, rule, seed: self.seed, ..Default::default() };
+                let method = TagsFromTags::train(&split.train, &settings, &mut Report::new(name))?;
+                rows.push(row(&self.runs.score(&exam, format!("{name}, {measured}"), Matching::Exact, &method)?));
+            }
         }
         rows.push(row(&exam.baseline(&TagCounts::of(&split.train), 5)?));
         self.report.table(format!("Section 4: the reference algorithm, completing {vocabulary}"), &COLUMNS, rows);

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use tagwright_photo::Keyword;
 use tagwright_photo::metadata::{CaptureTime, Gps, Precision};
+use unicode_normalization::UnicodeNormalization;
 
 use super::{Circumstances, Listed, SourceError};
 use crate::text;
@@ -43,7 +44,9 @@ fn parse(text: &str, folder: &Path) -> Result<Vec<Listed>, SourceError> {
             let circumstances = Circumstances { user: Some(user).filter(|user| !user.is_empty()), taken, gps };
             photos.push(Listed { path, keywords: Vec::new(), circumstances });
         }
-        photos[place].keywords.extend(tags.split(';').map(unquoted).filter_map(Keyword::parse));
+        photos[place]
+            .keywords
+            .extend(String::from_iter(tags.nfc()).split(';').map(unquoted).filter_map(Keyword::parse));
     }
     // "Paris, France" is one tag only in a file that shows that it knows the separator.
     first_commas.filter(|_| !has_semicolons).map_or(Ok(photos), Err)
@@ -181,7 +184,7 @@ mod tests {
             "My photos\n\n TAGS \tnote\tPath\nZürich; Birds | Kiwi;\t\"two\nlines\"\tx/a.jpg\n2007\t\tb.jpg\n\t\tc.jpg",
             "\"path\", \"tags\"\n\"x/a.jpg\", \"Zürich;Birds|Kiwi\"\n\n,\npath,tags\nb.jpg , 2007\nc.jpg, \"\"\n",
             "path; tags\nx/a.jpg; \"Zürich;Birds|Kiwi\"\nb.jpg; 2007\nc.jpg\n",
-            "path,tags\nx/a.jpg,Zürich\nb.jpg,2007\nx/a.jpg,Birds|Kiwi\nc.jpg,\n",
+            "path,tags\nx/a.jpg,Zu\u{308}rich\nb.jpg,2007\nx/a.jpg,Birds|Kiwi\nc.jpg,\n",
         ];
         for text in saved {
             assert_eq!(read(text).unwrap(), clean, "{text:?}");
