@@ -78,9 +78,10 @@ fn every_kind_of_file_shows_the_card_upright_and_in_srgb() {
 }
 
 #[test]
-fn resizing_is_within_a_level_of_pillows() {
-    let [ours, pillows] = ["noise.png", "noise-resized.png"].map(|name| decode(&file(name), (23, 37), Full).unwrap());
-    assert!(distance(ours.rgb(), pillows.rgb()) <= 1);
+fn resizing_is_pillows_in_full_and_within_a_level_when_reduced() {
+    let pillows = decode(&file("noise-resized.png"), (23, 37), Full).unwrap();
+    let ours = |decoding| decode(&file("noise.png"), (23, 37), decoding).unwrap();
+    assert_eq!([Full, Reduced].map(|decoding| distance(ours(decoding).rgb(), pillows.rgb())), [0, 1]);
 }
 
 #[test]
@@ -112,7 +113,7 @@ fn nothing_is_decoded_below_the_needed_size() {
     for size in [(18, 4), (4, 14)] {
         let [full, reduced] =
             [Full, Reduced].map(|decoding| decode(&file("textures/420.jpg"), size, decoding).unwrap());
-        assert_eq!(full, reduced);
+        assert!(distance(full.rgb(), reduced.rgb()) <= 1);
     }
 }
 

@@ -5,7 +5,6 @@ use png::{ColorType, Decoder, DecodingError, Transformations};
 use super::{
     Colour, Input, Picture, Target,
     raster::{Layout, Size},
-    resize::Resizer,
 };
 use crate::{Error, Format};
 
@@ -24,7 +23,7 @@ pub(super) fn decode(input: &mut dyn Input, target: &Target) -> Result<Picture, 
         ColorType::Rgb | ColorType::Indexed => Layout::Rgb,
         ColorType::Rgba => Layout::Rgba,
     };
-    let mut resizer = Resizer::new(size, layout, target.size_for(size));
+    let mut resizer = target.resizer(size, layout);
     if interlaced {
         let mut samples = vec![0; size.area() as usize * layout.channels()];
         reader.next_frame(&mut samples).map_err(failure)?;

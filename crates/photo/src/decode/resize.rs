@@ -6,17 +6,21 @@ use super::raster::{GROUND, Layout, Raster, Size, grounded};
 
 /// How many rows are resized across at once, as the lanes of a vector.
 const LANES: usize = 16;
+/// The precision of Pillow's weights.
+const EXACT_BITS: u32 = 22;
 
 /// The source pixels behind one output pixel, along one axis.
 struct Taps {
     first: usize,
     /// In 65,536ths.
     weights: Vec<u16>,
+    /// The same with [`EXACT_BITS`], if they are wanted.
+    exact: Vec<u32>,
 }
 
 impl Taps {
     /// For each of `to` outputs, from samples that are each the mean of `cell` of the picture's `len` pixels.
-    fn along(len: usize, cell: usize, to: usize) -> Vec<Self> {
+    fn along(len: usize, cell: usize, to: usize, is_exact: bool) -> Vec<Self> {
         let from = len.div_ceil(cell);
         let scale = len as f64 / (cell * to) as f64;
         let radius = scale.max(1.0);
@@ -26,6 +30,8 @@ impl Taps {
             let end = ((centre + radius + 0.5) as usize).min(from);
             let tent = (first..end).map(|at| radius - (at as f64 + 0.5 - centre).abs());
             let unit = 65536.0 / tent.clone().sum::<f64>();
+            let exact = tent.clone().map(|height| (height * unit * f64::from(1 << (EXACT_BITS - 16)) + 0.5) as u32);
+            let exact = if is_exact { exact.collect() } else { Vec::new() };
             // Rounding the running total keeps the sum exact, however many taps there are.
             let weights = tent.scan(0.0, |total: &mut f64, height| {
                 let before = (*total + 0.5) as u32;
@@ -33,13 +39,19 @@ impl Taps {
                 Some(((*total + 0.5) as u32).saturating_sub(before).min(65535) as u16)
             });
             let weights = weights.collect();
-            Self { first, weights }
+            Self { first, weights, exact }
         };
         (0..to).map(taps).collect()
     }
 
     fn end(&self) -> usize {
         self.first + self.weights.len()
+    }
+
+    /// The output's level, as Pillow computes it from the source's.
+    fn exactly(&self, level_at: impl Fn(usize) -> u8) -> u8 {
+        let sum: u32 = (self.first..).zip(&self.exact).map(|(at, weight)| weight * u32::from(level_at(at))).sum();
+        ((sum + (1 << (EXACT_BITS - 1))) >> EXACT_BITS).min(255) as u8
     }
 
     /// Where a sum starts, since each product is rounded down, by a half on average.
@@ -51,6 +63,7 @@ impl Taps {
 /// Resizes a picture whose rows arrive from top to bottom, laying transparent ones on a neutral ground.
 pub(super) struct Resizer {
     layout: Layout,
+    is_exact: bool,
     across: Vec<Taps>,
     down: Vec<Taps>,
     /// The latest source rows, in 256ths of a level; row `y` is at `y % recent.len()`.
@@ -70,15 +83,26 @@ impl Resizer {
         Self::subsampled(from, Size::PIXEL, layout, to)
     }
 
+    /// Slower, but rounded like Pillow: across first, and to whole levels in between. Even differences of one level
+    /// can move the encoder's vector by half a percent.
+    pub fn exact(from: Size, layout: Layout, to: Size) -> Self {
+        Self::with(from, Size::PIXEL, layout, to, true)
+    }
+
     /// For rows with one sample for each `cell` of the picture. The last cells may reach past its edges.
     pub fn subsampled(picture: Size, cell: Size, layout: Layout, to: Size) -> Self {
-        let down = Taps::along(picture.height, cell.height, to.height);
+        Self::with(picture, cell, layout, to, false)
+    }
+
+    fn with(picture: Size, cell: Size, layout: Layout, to: Size, is_exact: bool) -> Self {
+        let down = Taps::along(picture.height, cell.height, to.height, is_exact);
         let window = down.iter().map(|taps| taps.weights.len()).max();
         let channels = layout.opaque().channels();
         let row_len = picture.cells(cell).width * channels;
         Self {
             layout,
-            across: Taps::along(picture.width, cell.width, to.width),
+            is_exact,
+            across: Taps::along(picture.width, cell.width, to.width, is_exact),
             down,
             recent: vec![vec![0; row_len]; window.unwrap_or(1)],
             rows_in: 0,
@@ -118,17 +142,28 @@ impl Resizer {
 
     /// Takes any number of whole rows.
     pub fn push(&mut self, rows: &[u8]) {
-        let width = self.blended.len() / self.output.layout.channels();
+        let channels = self.output.layout.channels();
+        let width = self.blended.len() / channels;
         for row in rows.chunks_exact(width * self.layout.channels()) {
             let slot = self.rows_in % self.recent.len();
             let kept = &mut self.recent[slot];
+            kept.resize(self.blended.len(), 0);
             match self.layout {
                 Layout::GreyAlpha => flatten::<2, 1>(row, kept),
                 Layout::Rgba => flatten::<4, 3>(row, kept),
                 _ => kept.iter_mut().zip(row).for_each(|(wide, &level)| *wide = widened(level)),
             }
+            if self.is_exact {
+                let source = &*kept;
+                let pixel = |taps: &Taps, channel| widened(taps.exactly(|x| narrowed(source[x * channels + channel])));
+                *kept = self.across.iter().flat_map(|taps| (0..channels).map(|channel| pixel(taps, channel))).collect();
+            }
             self.rows_in += 1;
             while (self.down.get(self.rows_out)).is_some_and(|taps| taps.end() <= self.rows_in) {
+                if self.is_exact {
+                    self.blend_down_exactly();
+                    continue;
+                }
                 self.blend_down();
                 if self.rows_out.is_multiple_of(LANES) {
                     self.blend_across(LANES);
@@ -139,8 +174,18 @@ impl Resizer {
 
     /// The result. Rows that never arrived are left as ground.
     pub fn finish(mut self) -> Raster {
-        self.blend_across(self.rows_out % LANES);
+        if !self.is_exact {
+            self.blend_across(self.rows_out % LANES);
+        }
         self.output
+    }
+
+    fn blend_down_exactly(&mut self) {
+        let len = self.across.len() * self.output.layout.channels();
+        for (at, level) in self.output.samples[self.rows_out * len..][..len].iter_mut().enumerate() {
+            *level = self.down[self.rows_out].exactly(|y| narrowed(self.recent[y % self.recent.len()][at]));
+        }
+        self.rows_out += 1;
     }
 
     fn blend_down(&mut self) {
@@ -166,7 +211,7 @@ impl Resizer {
         let lines = self.output.samples.chunks_exact_mut(sums.len());
         for (lane, line) in (0..rows.min(LANES)).zip(lines.skip(self.rows_out - rows)) {
             for (level, lanes) in line.iter_mut().zip(&sums) {
-                *level = (lanes[lane] >> 8) as u8;
+                *level = narrowed(lanes[lane]);
             }
         }
     }
@@ -195,6 +240,10 @@ fn add_weighted(sums: &mut [u16], samples: &[u16], weight: u16) {
 
 fn widened(level: u8) -> u16 {
     u16::from(level) << 8
+}
+
+fn narrowed(sample: u16) -> u8 {
+    (sample >> 8) as u8
 }
 
 fn flatten<const FROM: usize, const TO: usize>(row: &[u8], opaque: &mut [u16]) {

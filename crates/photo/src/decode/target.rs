@@ -3,7 +3,8 @@
 use super::{
     budget::{self, Reservation},
     centre,
-    raster::{Raster, Size},
+    raster::{Layout, Raster, Size},
+    resize::Resizer,
 };
 use crate::{Decoding, Error, Framing, Need, Pixels, container::Orientation};
 
@@ -56,6 +57,16 @@ impl Target {
         let Size { width, height } = self.turned(self.upright);
         let (across, down) = (strips(stored.width, stored.height), strips(stored.height, stored.width));
         Size { width: (width * across).div_ceil(down), height: (height * down).div_ceil(across) }
+    }
+
+    /// Resizes a picture stored at `stored` to [`Target::size_for`].
+    pub fn resizer(&self, stored: Size, layout: Layout) -> Resizer {
+        // Pillow's weights are too coarse for the many thousands that an absurdly long picture needs.
+        let is_ordinary = stored.width.max(stored.height) <= u16::MAX.into();
+        match (self.decoding, self.framing) {
+            (Decoding::Full, Framing::Whole) if is_ordinary => Resizer::exact(stored, layout, self.size_for(stored)),
+            _ => Resizer::new(stored, layout, self.size_for(stored)),
+        }
     }
 
     /// Whether a copy at `reduced` size may stand in for a picture stored at `stored`.

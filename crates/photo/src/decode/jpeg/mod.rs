@@ -21,7 +21,6 @@ use super::{
     Colour, Input, Picture, Target,
     raster::{Layout, Raster, Size},
     read_ranges,
-    resize::Resizer,
     ycbcr::YCbCr,
 };
 use crate::{Error, Format, container::end_of_jpeg_metadata};
@@ -162,7 +161,7 @@ impl Header {
             _ => ColorSpace::RGB,
         });
         let mut decoder = JpegDecoder::new_with_options(ZCursor::new(&bytes), options);
-        let mut resizer = Resizer::new(self.size, layout, target.size_for(self.size));
+        let mut resizer = target.resizer(self.size, layout);
         if self.is_buffered {
             // Row by row, the decoder would keep a second copy of the coefficients.
             resizer.push(&decoder.decode().map_err(failure)?);

@@ -14,7 +14,6 @@ use tiff::{
 use super::{
     Colour, Input, Picture, Target,
     raster::{Layout, Size, grounded, interleave},
-    resize::Resizer,
     ycbcr::YCbCr,
 };
 use crate::{Error, Format};
@@ -78,7 +77,7 @@ fn decode_page(mut tiff: Tiff, target: &Target) -> Result<Picture, Error> {
     let meaning = Meaning::read(&mut tiff, &page, palette)?;
 
     let mut resized = |page: &mut Page| {
-        let mut resizer = Resizer::new(page.size, meaning.layout, target.size_for(page.size));
+        let mut resizer = target.resizer(page.size, meaning.layout);
         let (channels, mut pixels) = (page.channels, Vec::new());
         let push = |row: &[u8]| resizer.push(meaning.apply(row, channels, &mut pixels));
         let outcome = if is_plain { page.read_plain_rows(&mut tiff, push) } else { page.read_rows(&mut tiff, push) };
