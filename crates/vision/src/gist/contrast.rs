@@ -76,7 +76,7 @@ impl<C: Cpu> Prefilter<C> {
                     }
                 },
             );
-            result.push_rows(blurred[..side].iter());
+            result.push_rows(&blurred[..side]);
         }
         result
     }

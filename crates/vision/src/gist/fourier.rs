@@ -8,6 +8,7 @@ use std::f64::consts::TAU;
 use std::ops::{Add, Sub};
 
 use super::plane::Plane;
+use super::square::transposed;
 use crate::cpu::{Cpu, Lanes};
 
 /// The same sample of [`Cpu::LANES`] signals.
@@ -31,6 +32,11 @@ impl<C: Cpu> Complex<C> {
     #[inline(always)]
     fn times(self, [re, im]: [f32; 2]) -> Self {
         Self { re: self.re.mul_add(re, self.im * -im), im: self.re.mul_add(im, self.im * re) }
+    }
+
+    #[inline(always)]
+    fn scaled(self, factor: f32) -> Self {
+        Self { re: self.re * factor, im: self.im * factor }
     }
 
     /// `self * factor + term`.
@@ -98,24 +104,44 @@ impl<C: Cpu> Fourier<C> {
         vec![Complex::zero(self.cpu); self.places.len()]
     }
 
-    /// The conjugate of a real plane's spectrum, as a real and an imaginary plane.
-    pub fn conjugate_spectrum(&self, plane: Plane) -> [Plane; 2] {
-        let zero = plane.map(|_| 0.0);
-        let [re, im] = self.columns_to_rows(self.columns_to_rows([plane, zero]));
-        [re, im.map(|value| -value)]
+    /// The conjugate of a real plane's spectrum. Each band has [`Cpu::LANES`] of its rows, one to a lane.
+    pub fn conjugate_spectrum(&self, plane: &Plane) -> Vec<Vec<Complex<C>>> {
+        let (cpu, zero) = (self.cpu, Complex::zero(self.cpu));
+        let mut bands = vec![self.samples(); plane.side.div_ceil(C::LANES)];
+        let mut samples = vec![zero; plane.side.next_multiple_of(C::LANES)];
+        cpu.vectorized(
+            #[inline(always)]
+            || {
+                for left in (0..plane.side).step_by(C::LANES) {
+                    for (y, &place) in self.places.iter().enumerate() {
+                        samples[place] = Complex { re: plane.lanes(cpu, y, left), ..zero };
+                    }
+                    self.transform(&mut samples[..plane.side]);
+                    self.deal_out(&samples, left, &mut bands);
+                }
+                for band in &mut bands {
+                    self.transform(band);
+                    for sample in band {
+                        sample.im = sample.im * -1.0;
+                    }
+                }
+            },
+        );
+        bands
     }
 
-    fn columns_to_rows(&self, [re, im]: [Plane; 2]) -> [Plane; 2] {
-        let (mut samples, mut result) = (self.samples(), [Plane::empty(re.side), Plane::empty(re.side)]);
-        for left in (0..re.side).step_by(C::LANES) {
-            for (y, &place) in self.places.iter().enumerate() {
-                samples[place] = Complex { re: re.lanes(self.cpu, y, left), im: im.lanes(self.cpu, y, left) };
+    /// Readies a transform along the other axis: the signals from `first` on become those samples of every band.
+    #[inline(always)]
+    pub fn deal_out(&self, signals: &[Complex<C>], first: usize, bands: &mut [Vec<Complex<C>>]) {
+        let places = &self.places[first..];
+        for (band, square) in bands.iter_mut().zip(signals.chunks_exact(C::LANES)) {
+            for (&place, re) in places.iter().zip(&transposed(|at| square[at].re)[..C::LANES]) {
+                band[place].re = *re;
             }
-            self.transform(&mut samples);
-            result[0].push_rows(samples.iter().map(|sample| &sample.re));
-            result[1].push_rows(samples.iter().map(|sample| &sample.im));
+            for (&place, im) in places.iter().zip(&transposed(|at| square[at].im)[..C::LANES]) {
+                band[place].im = *im;
+            }
         }
-        result
     }
 
     /// Transforms samples that are in their [`Fourier::places`].
@@ -128,6 +154,7 @@ impl<C: Cpu> Fourier<C> {
                     2 => self.pass::<2>(samples, span),
                     3 => self.pass::<3>(samples, span),
                     4 => self.pass::<4>(samples, span),
+                    5 => self.pass::<5>(samples, span),
                     8 => self.pass::<8>(samples, span),
                     _ => self.odd_pass(samples, span, factor),
                 },
@@ -181,13 +208,14 @@ impl<C: Cpu> Fourier<C> {
     }
 }
 
-/// The transform of 2, 3, 4 or 8 samples.
+/// The transform of 2, 3, 4, 5 or 8 samples.
 #[inline(always)]
 fn butterfly<C: Cpu>(samples: &mut [Complex<C>]) {
     match *samples {
         [a, b] => samples.copy_from_slice(&two([a, b])),
         [a, b, c] => samples.copy_from_slice(&three([a, b, c])),
         [a, b, c, d] => samples.copy_from_slice(&four([a, b, c, d])),
+        [a, b, c, d, e] => samples.copy_from_slice(&five([a, b, c, d, e])),
         [a, b, c, d, e, f, g, h] => samples.copy_from_slice(&eight([a, b, c, d, e, f, g, h])),
         _ => unreachable!("other factors take the odd pass"),
     }
@@ -200,8 +228,7 @@ fn two<C: Cpu>([a, b]: [Complex<C>; 2]) -> [Complex<C>; 2] {
 
 #[inline(always)]
 fn three<C: Cpu>([a, b, c]: [Complex<C>; 3]) -> [Complex<C>; 3] {
-    let (sum, difference, sine) = (b + c, b - c, 0.75f32.sqrt());
-    let sines = Complex { re: difference.re * sine, im: difference.im * sine };
+    let (sum, sines) = (b + c, (b - c).scaled(0.75f32.sqrt()));
     let (second, third) = sum.mul_add(-0.5, a).with_quarter_turns(sines);
     [a + sum, second, third]
 }
@@ -211,6 +238,19 @@ fn four<C: Cpu>([a, b, c, d]: [Complex<C>; 4]) -> [Complex<C>; 4] {
     let (even, odd) = (a + c, b + d);
     let (second, fourth) = (a - c).with_quarter_turns(b - d);
     [even + odd, second, even - odd, fourth]
+}
+
+#[inline(always)]
+fn five<C: Cpu>([a, b, c, d, e]: [Complex<C>; 5]) -> [Complex<C>; 5] {
+    // Of one and two fifths of a turn.
+    const COS: [f32; 2] = [0.309_017, -0.809_017];
+    const SIN: [f32; 2] = [0.951_056_54, 0.587_785_24];
+    let ([outer, outer_gap], [inner, inner_gap]) = (two([b, e]), two([c, d]));
+    let (second, fifth) = (outer.mul_add(COS[0], inner.mul_add(COS[1], a)))
+        .with_quarter_turns(outer_gap.mul_add(SIN[0], inner_gap.scaled(SIN[1])));
+    let (third, fourth) = (outer.mul_add(COS[1], inner.mul_add(COS[0], a)))
+        .with_quarter_turns(outer_gap.mul_add(SIN[1], inner_gap.scaled(-SIN[0])));
+    [a + outer + inner, second, third, fourth, fifth]
 }
 
 #[inline(always)]

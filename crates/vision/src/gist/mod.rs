@@ -8,6 +8,7 @@ mod contrast;
 mod fourier;
 mod gabor;
 mod plane;
+mod square;
 #[cfg(test)]
 mod tests;
 

@@ -23,9 +23,9 @@ impl Plane {
     }
 
     /// Adds a row for each lane, or as many as are missing.
-    pub fn push_rows<'a, C: Cpu>(&mut self, columns: impl Iterator<Item = &'a Lanes<C>> + Clone) {
+    pub fn push_rows<C: Cpu>(&mut self, columns: &[Lanes<C>]) {
         for lane in 0..C::LANES.min(self.side - self.values.len() / self.side) {
-            self.values.extend(columns.clone().map(move |column| column.values()[lane]));
+            self.values.extend(columns.iter().map(|column| column.values()[lane]));
         }
     }
 
