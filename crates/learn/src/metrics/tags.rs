@@ -88,13 +88,14 @@ impl TagRankings {
 }
 
 impl Ranking {
-    /// With each photo counted so many times.
+    /// With each photo counted so many times, which add up to the number of photos.
     fn average_precision(&self, times: &[u32]) -> Option<f64> {
         let count = |photos: &[u32]| photos.iter().map(|&photo| times[photo as usize] as usize).sum::<usize>();
         let (mut passed, mut seen, mut found, mut sum) = (0, 0, 0, 0.0);
         for (reached, own) in &self.levels {
             let new = count(own);
-            seen += count(&self.photos[passed..*reached]);
+            // The last level is often huge: all the photos that have no score.
+            seen = if *reached == times.len() { times.len() } else { seen + count(&self.photos[passed..*reached]) };
             found += new;
             sum += new as f64 * share(found, seen);
             passed = *reached;

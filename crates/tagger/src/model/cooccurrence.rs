@@ -13,7 +13,7 @@ use crate::{Error, Example, Request, Suggestion, TagCounts};
 
 const COMPANIONS: Section = Section("cooccurrence", 1);
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct TagsFromTags {
     tags: TagCounts,
     companions: Cooccurrence,

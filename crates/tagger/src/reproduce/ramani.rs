@@ -47,7 +47,8 @@ pub fn run(experiment: &Experiment, settings: GistFisherSettings, bench: Workben
     report.note(format!("Trained on {train} photos and tested on {test}. The paper has 17500 and 7500 of MIRFLICKR."));
     let mut run = Run { settings, split: &split, seed, bench, runs: Runs::default(), report };
     run.facts()?;
-    run.results(&relabelled(&split.test, &relevant))?;
+    let method = run.train(settings)?;
+    run.results(&method, &relabelled(&split.test, &relevant))?;
     let larger = Split { train: relabelled(&split.train, &larger), test: relabelled(&split.test, &larger) };
     if larger.train.is_empty() || larger.test.is_empty() {
         run.reference(&split, "the same tags")?;
@@ -57,7 +58,7 @@ pub fn run(experiment: &Experiment, settings: GistFisherSettings, bench: Workben
         );
     } else {
         run.reference(&larger, "the larger vocabulary")?;
-        run.expansion(&larger)?;
+        run.expansion(&method, &larger)?;
     }
     let Run { report, runs, .. } = run;
     Ok(Reproduction { report, split, predictions: runs.predictions })
@@ -92,19 +93,18 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn results(&mut self, relevant: &[Example]) -> Result<(), Error> {
+    fn results(&mut self, method: &GistFisher, relevant: &[Example]) -> Result<(), Error> {
         let Split { train, test } = self.split;
-        let method = self.train(self.settings, None)?;
-        let (exam, ours) = self.score("gist-fisher", &method, test)?;
+        let (exam, ours) = self.score("gist-fisher", method, test)?;
         let mut rows =
             vec![published("Published", PUBLISHED), row(&ours), row(&exam.baseline(&TagCounts::of(train), 5)?)];
         for (name, quadrants) in
             [("Quadrants, one classifier", Quadrants::Shared), ("Quadrants, one classifier each", Quadrants::Separate)]
         {
-            let method = self.train(GistFisherSettings { quadrants, ..self.settings }, None)?;
+            let method = self.train(GistFisherSettings { quadrants, ..self.settings })?;
             rows.push(row(&self.score(name, &method, test)?.1));
         }
-        let expanded = self.train(self.settings, Some(train))?;
+        let expanded = self.expand(method, train)?;
         rows.push(row(&self.score("Jaccard, within the same tags", &expanded, test)?.1));
         self.report.table("Sections 4 and 5: the results, and the proposals", &COLUMNS, rows);
         self.report.parts.push(exam.examples(&ours));
@@ -115,7 +115,7 @@ impl Run<'_> {
                  and success. It needs MIRFLICKR with its annotations as SOURCE.",
             );
         } else {
-            let (exam, ours) = self.score("gist-fisher, on relevant labels", &method, relevant)?;
+            let (exam, ours) = self.score("gist-fisher, on relevant labels", method, relevant)?;
             let rows = [published("Published", PUBLISHED), row(&ours), row(&exam.baseline(&TagCounts::of(train), 5)?)];
             self.report.table("Section 4: the same model on the \"relevant\" labels", &COLUMNS, rows);
         }
@@ -141,21 +141,20 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn expansion(&mut self, larger: &Split) -> Result<(), Error> {
-        let mut rows = Vec::new();
-        for (name, expansion) in [("Visual tags alone", None), ("Jaccard expansion", Some(&larger.train[..]))] {
-            let (exam, scores) = self.score(name, &self.train(self.settings, expansion)?, &larger.test)?;
-            rows.push(row(&scores));
-            if expansion.is_some() {
-                rows.push(row(&exam.baseline(&TagCounts::of(&larger.train), 5)?));
-            }
-        }
+    fn expansion(&mut self, method: &GistFisher, larger: &Split) -> Result<(), Error> {
+        let (exam, alone) = self.score("Visual tags alone", method, &larger.test)?;
+        let (_, expanded) = self.score("Jaccard expansion", &self.expand(method, &larger.train)?, &larger.test)?;
+        let rows = [&alone, &expanded, &exam.baseline(&TagCounts::of(&larger.train), 5)?].map(row);
         self.report.table("Section 5: scored on the larger vocabulary", &COLUMNS, rows);
         Ok(())
     }
 
-    fn train(&self, settings: GistFisherSettings, larger: Option<&[Example]>) -> Result<GistFisher, Error> {
-        GistFisher::train(&self.split.train, larger, settings, self.bench, &mut Report::new(""))
+    fn train(&self, settings: GistFisherSettings) -> Result<GistFisher, Error> {
+        GistFisher::train(&self.split.train, None, settings, self.bench, &mut Report::new(""))
+    }
+
+    fn expand(&self, method: &GistFisher, larger: &[Example]) -> Result<GistFisher, Error> {
+        method.clone().expanded(&self.split.train, larger, self.bench, &mut Report::new(""))
     }
 
     fn score(&mut self, name: &str, method: &GistFisher, test: &[Example]) -> Result<(Exam, Scores), Error> {

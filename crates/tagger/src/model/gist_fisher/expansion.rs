@@ -14,7 +14,7 @@ use crate::{Error, Example, Request, Suggestion, TagCounts, Workbench};
 /// The confidence has two parameters, for which so many photos are plenty.
 const MOST_TRIALS: usize = 1000;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Expanded {
     pub words: TagCounts,
     expansion: Expansion,

@@ -56,12 +56,13 @@ impl GistFisherSettings {
     }
 }
 
+#[derive(Clone)]
 pub struct GistFisher {
     settings: GistFisherSettings,
     fitted: Fitted,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Fitted {
     visual: TagCounts,
     /// One, or one for each quadrant.
@@ -98,11 +99,23 @@ impl GistFisher {
 
         let by_sum = CooccurrenceSettings { rule: Rule::Sum, ..Default::default() };
         let companions = TagsFromTags::train(examples, &by_sum, report).ok();
-        let mut method = Self { settings, fitted: Fitted { visual, classifiers, expanded: None, companions } };
-        if let Some(larger) = larger {
-            method.fitted.expanded = Some(Expanded::train(&method, examples, larger, bench, report)?);
+        let method = Self { settings, fitted: Fitted { visual, classifiers, expanded: None, companions } };
+        match larger {
+            Some(larger) => method.expanded(examples, larger, bench, report),
+            None => Ok(method),
         }
-        Ok(method)
+    }
+
+    /// The same classifiers, which were trained on `examples`, with their tags expanded into those of `larger`.
+    pub fn expanded(
+        mut self,
+        examples: &[Example],
+        larger: &[Example],
+        bench: Workbench,
+        report: &mut Report,
+    ) -> Result<Self, Error> {
+        self.fitted.expanded = Some(Expanded::train(&self, examples, larger, bench, report)?);
+        Ok(self)
     }
 
     pub(super) fn load(file: &Reader, settings: GistFisherSettings) -> Result<Self, ModelError> {
