@@ -36,6 +36,13 @@ pub struct Filters {
     pub floor: f32,
 }
 
+impl Filters {
+    /// With no biases and no floor.
+    pub fn linear(weights: Vec<f32>, outputs: usize) -> Self {
+        Self { weights, biases: vec![0.0; outputs], floor: f32::MIN }
+    }
+}
+
 pub struct Convolution<C: Cpu> {
     window: Window,
     outputs: usize,
@@ -74,16 +81,21 @@ impl<C: Cpu> Convolution<C> {
     }
 
     pub fn apply(&self, cpu: C, input: &Map) -> Map {
+        self.apply_to_first(cpu, input, usize::MAX)
+    }
+
+    /// Works out only so many pixels of the output.
+    pub fn apply_to_first(&self, cpu: C, input: &Map, pixels: usize) -> Map {
         let Window { height, stride, padded, .. } = self.window;
         let mut output = Map::zeroed((input.side - if padded { 1 } else { height }) / stride + 1, self.outputs);
         match C::MANY_REGISTERS {
-            true => self.fill::<8>(cpu, input, &mut output),
-            false => self.fill::<6>(cpu, input, &mut output),
+            true => self.fill::<8>(cpu, input, &mut output, pixels),
+            false => self.fill::<6>(cpu, input, &mut output, pixels),
         }
         output
     }
 
-    fn tiles<const R: usize>(&self, input: &Map, side: usize) -> Vec<Tile<R>> {
+    fn tiles<const R: usize>(&self, input: &Map, side: usize, pixels: usize) -> Vec<Tile<R>> {
         let Window { height, width, stride, padded } = self.window;
         let (above, before) = if padded { (height / 2, width / 2) } else { (0, 0) };
         let tile = |first: usize| {
@@ -103,11 +115,11 @@ impl<C: Cpu> Convolution<C> {
             }
             Tile { pixels: places.map(|(y, x)| y * side + x), taps }
         };
-        (0..side * side).step_by(R).map(tile).collect()
+        (0..pixels.min(side * side)).step_by(R).map(tile).collect()
     }
 
-    fn fill<const R: usize>(&self, cpu: C, input: &Map, output: &mut Map) {
-        let tiles = self.tiles::<R>(input, output.side);
+    fn fill<const R: usize>(&self, cpu: C, input: &Map, output: &mut Map, pixels: usize) {
+        let tiles = self.tiles::<R>(input, output.side, pixels);
         let panel_len = self.panels.len() / self.outputs.div_ceil(Self::ROW);
         let values = output.values_mut();
         // Weights come from main memory, so each tile prefetches its share of the next panel.
@@ -151,6 +163,22 @@ impl<C: Cpu> Convolution<C> {
         } else {
             channels.chunks_mut(C::LANES).zip(sums).for_each(|(to, sum)| to.copy_from_slice(&sum.values()[..to.len()]));
         }
+    }
+}
+
+/// Checks a quicker way to convolve on random numbers.
+#[cfg(test)]
+pub fn assert_agrees_with_direct(cpu: impl Cpu, window: Window, quicker: impl Fn(Filters, &Map) -> Map) {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut numbers = |len| (0..len).map(|_| random.f32() - 0.5).collect::<Vec<_>>();
+    let mut input = Map::zeroed(41, 16);
+    input.values_mut().copy_from_slice(&numbers(41 * 41 * 16));
+    let filters = Filters { weights: numbers(48 * 16 * window.height * window.width), biases: numbers(48), floor: 0.0 };
+    let direct = Convolution::new(cpu, window, &filters).apply(cpu, &input);
+    let quick = quicker(filters, &input);
+    assert_eq!(quick.side, direct.side);
+    for (quick, direct) in quick.values().iter().zip(direct.values()) {
+        assert!((quick - direct).abs() < 2e-4, "{quick}, not {direct}");
     }
 }
 

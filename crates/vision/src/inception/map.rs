@@ -1,5 +1,7 @@
 //! Activations, and the layers that have no weights.
 
+use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut, zeroed_vec};
+
 use crate::cpu::Cpu;
 
 /// A square of pixels, row by row, with each pixel's channels together.
@@ -7,21 +9,26 @@ pub struct Map {
     pub side: usize,
     pub channels: usize,
     /// After the last pixel comes one of zeros, which stands for all that lies outside.
-    values: Vec<f32>,
+    lines: Vec<CacheLine>,
 }
+
+/// A vector that straddles two of these takes twice as long to load or store.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct CacheLine([f32; 16]);
 
 impl Map {
     pub fn zeroed(side: usize, channels: usize) -> Self {
-        Self { side, channels, values: vec![0.0; (side * side + 1) * channels] }
+        Self { side, channels, lines: zeroed_vec(((side * side + 1) * channels).div_ceil(16)) }
     }
 
     pub fn values(&self) -> &[f32] {
-        &self.values[..self.outside() * self.channels]
+        &cast_slice(&self.lines)[..self.outside() * self.channels]
     }
 
     pub fn values_mut(&mut self) -> &mut [f32] {
         let len = self.values().len();
-        &mut self.values[..len]
+        &mut cast_slice_mut(&mut self.lines)[..len]
     }
 
     /// The index of the pixel of zeros.
@@ -36,22 +43,26 @@ impl Map {
 
     #[inline(always)]
     pub fn pixel(&self, index: usize) -> &[f32] {
-        &self.values[index * self.channels..][..self.channels]
+        &cast_slice(&self.lines)[index * self.channels..][..self.channels]
     }
 
     #[inline(always)]
     pub fn pixel_mut(&mut self, index: usize) -> &mut [f32] {
-        &mut self.values[index * self.channels..][..self.channels]
+        &mut cast_slice_mut(&mut self.lines)[index * self.channels..][..self.channels]
     }
 
     /// All the channels of maps of one size.
     pub fn stack(maps: &[Self]) -> Self {
         let (side, channels) = (maps[0].side, maps.iter().map(|map| map.channels).sum());
-        let mut values = Vec::with_capacity((side * side + 1) * channels);
-        for index in 0..=side * side {
-            maps.iter().for_each(|map| values.extend_from_slice(map.pixel(index)));
+        let mut stacked = Self::zeroed(side, channels);
+        for index in 0..side * side {
+            let mut first = 0;
+            for map in maps {
+                stacked.pixel_mut(index)[first..][..map.channels].copy_from_slice(map.pixel(index));
+                first += map.channels;
+            }
         }
-        Self { side, channels, values }
+        stacked
     }
 
     pub fn max_pool(&self, cpu: impl Cpu) -> Self {
@@ -63,10 +74,18 @@ impl Map {
         self.pool(cpu, 1, 1, |a, b| a + b, 1.0 / 9.0)
     }
 
+    pub fn rectified(&self, biases: &[f32]) -> Self {
+        let mut map = Self { lines: self.lines.clone(), ..*self };
+        for pixel in map.values_mut().chunks_exact_mut(self.channels) {
+            pixel.iter_mut().zip(biases).for_each(|(value, bias)| *value = (*value + bias).max(0.0));
+        }
+        map
+    }
+
     pub fn mean(&self) -> Self {
         let (mut mean, share) = (Self::zeroed(1, self.channels), 1.0 / (self.side * self.side) as f32);
         for pixel in self.values().chunks_exact(self.channels) {
-            mean.values.iter_mut().zip(pixel).for_each(|(mean, value)| *mean += value * share);
+            mean.values_mut().iter_mut().zip(pixel).for_each(|(mean, value)| *mean += value * share);
         }
         mean
     }

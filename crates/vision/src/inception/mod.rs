@@ -6,6 +6,7 @@
 mod checkpoint;
 mod classes;
 mod convolution;
+mod line;
 mod map;
 mod network;
 mod winograd;

@@ -1,7 +1,8 @@
 //! The architecture. The sizes of the filters are in the checkpoint.
 
 use super::checkpoint::Checkpoint;
-use super::convolution::Convolution;
+use super::convolution::{Convolution, Filters};
+use super::line::{Line, TAPS};
 use super::map::Map;
 use super::winograd::Winograd;
 use crate::Error;
@@ -11,6 +12,9 @@ use crate::cpu::Cpu;
 pub enum Layer<C: Cpu> {
     Convolution(Convolution<C>),
     Winograd(Winograd<C>),
+    Line(Box<Line<C>>),
+    /// Adds each channel's bias, and raises what is below zero to it.
+    Rectify(Vec<f32>),
     /// The largest of 3 × 3 pixels, at every second pixel.
     MaxPool,
     /// The mean of 3 × 3 pixels, at every pixel.
@@ -28,6 +32,8 @@ impl<C: Cpu> Layer<C> {
         match self {
             Self::Convolution(convolution) => convolution.apply(cpu, input),
             Self::Winograd(convolution) => convolution.apply(cpu, input),
+            Self::Line(convolution) => convolution.apply(cpu, input),
+            Self::Rectify(biases) => input.rectified(biases),
             Self::MaxPool => input.max_pool(cpu),
             Self::AveragePool => input.average_pool(cpu),
             Self::Mean => input.mean(),
@@ -119,7 +125,11 @@ impl<C: Cpu> Block<'_, C> {
 
     /// Two branches between the two that every block of a constant size has.
     fn mixed(&self, short: Layer<C>, long: Layer<C>) -> Result<Layer<C>, Error> {
-        let pooled = Layer::Chain(vec![Layer::AveragePool, self.chain(&["_pool"])?]);
+        // The published order is pool, then convolve. Both are linear, and this way far fewer channels are pooled.
+        let (window, Filters { weights, biases, .. }) =
+            self.checkpoint.convolution(&format!("{}_pool", self.prefix), 1, true)?;
+        let narrowing = Convolution::new(self.cpu, window, &Filters::linear(weights, biases.len()));
+        let pooled = Layer::Chain(vec![Layer::Convolution(narrowing), Layer::AveragePool, Layer::Rectify(biases)]);
         Ok(Layer::Branches(vec![self.chain(&["1x1"])?, short, long, pooled]))
     }
 
@@ -137,6 +147,7 @@ impl<C: Cpu> Block<'_, C> {
         // The wide layers have too few pixels to repay four times the weights.
         Ok(match (window.height, window.width, stride, filters.biases.len()) {
             (3, 3, 1, ..=192) => Layer::Winograd(Winograd::new(self.cpu, padded, filters)),
+            (1, TAPS, ..) | (TAPS, 1, ..) => Layer::Line(Box::new(Line::new(self.cpu, window, filters))),
             _ => Layer::Convolution(Convolution::new(self.cpu, window, &filters)),
         })
     }

@@ -43,7 +43,7 @@ impl<C: Cpu> Winograd<C> {
                 std::array::from_fn(|tap| FROM_FILTER[point / 6][tap / 3] * FROM_FILTER[point % 6][tap % 3] / 576.0);
             let value = |filter: &[f32]| filter.iter().zip(factors).map(|(weight, factor)| weight * factor).sum();
             let weights = weights.chunks_exact(9).map(value).collect();
-            Convolution::new(cpu, Window::PIXEL, &Filters { weights, biases: vec![0.0; biases.len()], floor: f32::MIN })
+            Convolution::new(cpu, Window::PIXEL, &Filters::linear(weights, biases.len()))
         };
         Self { points: (0..36).map(at_point).collect(), biases, floor, padding: padded.into() }
     }
@@ -117,8 +117,11 @@ fn mix<C: Cpu, const TO: usize, const ROWS: usize>(
     let mut mixed = [[Lanes::splat(cpu, 0.0); ROWS]; TO];
     for to in 0..TO {
         for from in 0..6 {
-            for row in 0..ROWS {
-                mixed[to][row] = rows[row][from].mul_add(matrix[to][from], mixed[to][row]);
+            // Decided while compiling, since the matrices are constants.
+            if matrix[to][from] != 0.0 {
+                for row in 0..ROWS {
+                    mixed[to][row] = rows[row][from].mul_add(matrix[to][from], mixed[to][row]);
+                }
             }
         }
     }
@@ -127,23 +130,18 @@ fn mix<C: Cpu, const TO: usize, const ROWS: usize>(
 
 #[cfg(test)]
 mod tests {
+    use super::super::convolution::assert_agrees_with_direct;
     use super::*;
     use crate::cpu::on_every_cpu;
 
     #[test]
     fn agrees_with_direct_convolution() {
         fn check(cpu: impl Cpu) {
-            let mut random = fastrand::Rng::with_seed(1);
-            let mut numbers = |len| (0..len).map(|_| random.f32() - 0.5).collect::<Vec<_>>();
-            let mut input = Map::zeroed(41, 16);
-            input.values_mut().copy_from_slice(&numbers(41 * 41 * 16));
             for padded in [false, true] {
-                let filters = Filters { weights: numbers(48 * 16 * 9), biases: numbers(48), floor: 0.0 };
                 let window = Window { height: 3, width: 3, stride: 1, padded };
-                let direct = Convolution::new(cpu, window, &filters).apply(cpu, &input);
-                let fast = Winograd::new(cpu, padded, filters).apply(cpu, &input);
-                assert_eq!(fast.side, direct.side);
-                assert!(fast.values().iter().zip(direct.values()).all(|(a, b)| (a - b).abs() < 2e-4));
+                assert_agrees_with_direct(cpu, window, |filters, map| {
+                    Winograd::new(cpu, padded, filters).apply(cpu, map)
+                });
             }
         }
         on_every_cpu!(check);
