@@ -10,8 +10,10 @@
 
 use std::fs::File;
 use std::io::{self, Read, Write};
+use std::ops::Range;
 use std::path::Path;
 
+use memmap2::Mmap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -19,6 +21,8 @@ use crate::atomic;
 
 const MAGIC: &[u8; 16] = b"Tagwright model\n";
 const VERSION: u32 = 1;
+/// The bytes before the sections.
+const HEADER: usize = MAGIC.len() + size_of::<u32>() + size_of::<u64>();
 
 /// Why a model file could not be read.
 #[derive(Debug, thiserror::Error)]
@@ -64,7 +68,10 @@ impl Writer {
 }
 
 /// The sections of a file that is whole.
-pub struct Reader(Vec<u8>);
+pub struct Reader {
+    file: Mmap,
+    sections: Range<usize>,
+}
 
 impl Reader {
     pub fn open(path: &Path) -> Result<Self, ModelError> {
@@ -82,16 +89,19 @@ impl Reader {
             return Err(ModelError::Newer(format!("the file has version {version}")));
         }
         let rest = u64::from_le_bytes(take(8)?.try_into().map_err(|_| ModelError::CutOff)?);
-        let mut sections = take(rest)?;
-        if (sections.len() as u64) < rest {
-            return Err(ModelError::CutOff);
+        // SAFETY: a model is replaced whole, never changed in place, and the map lasts only while it is loaded.
+        let file = unsafe { Mmap::map(&file)? };
+        let rest = file.get(HEADER..).and_then(|all| all.get(..rest.try_into().ok()?)).ok_or(ModelError::CutOff)?;
+        let (sections, checksum) = rest.split_last_chunk().ok_or(ModelError::Damaged)?;
+        if blake3::Hasher::new().update_rayon(sections).finalize() != blake3::Hash::from_bytes(*checksum) {
+            return Err(ModelError::Damaged);
         }
-        let checksum = sections.split_off(sections.len().saturating_sub(blake3::OUT_LEN));
-        if blake3::hash(&sections) == checksum[..] { Ok(Self(sections)) } else { Err(ModelError::Damaged) }
+        Ok(Self { sections: HEADER..HEADER + sections.len(), file })
     }
 
     pub fn bytes(&self, Section(name, known): Section) -> Result<&[u8], ModelError> {
-        let sections: Vec<(&str, u32, &[u8])> = postcard::from_bytes(&self.0).map_err(|_| ModelError::Damaged)?;
+        let sections: Vec<(&str, u32, &[u8])> =
+            postcard::from_bytes(&self.file[self.sections.clone()]).map_err(|_| ModelError::Damaged)?;
         match sections.into_iter().find(|section| section.0 == name) {
             Some((_, version, bytes)) if version == known => Ok(bytes),
             Some((_, version, _)) if version > known => {
