@@ -97,7 +97,7 @@ impl Run {
     }
 
     #[track_caller]
-    fn is_refused_with(self, message: &str) {
+    fn is_refused_with(&self, message: &str) {
         assert!(self.status == 2 && self.stdout.is_empty() && self.stderr.contains(message), "{self:?}");
     }
 }
