@@ -1,9 +1,12 @@
 //! Options that several commands share.
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
+use tagwright_photo::Keyword;
+use tagwright_tagger::Vocabulary;
 use tagwright_vision::Speed;
 
 use crate::output::Format;
@@ -29,6 +32,21 @@ impl BatchOptions {
     /// Runs work that is not a batch of files, such as encoding texts, on the same number of threads.
     pub fn with_threads<T: Send>(&self, work: impl FnOnce() -> T + Send) -> anyhow::Result<T> {
         Ok(rayon::ThreadPoolBuilder::new().num_threads(self.threads().get()).build()?.install(work))
+    }
+}
+
+/// For commands that can leave tags out.
+#[derive(Args)]
+pub struct BlockOption {
+    /// Leave out the tags in this file, one a line, and all beneath them
+    #[arg(long, value_name = "FILE")]
+    block: Option<PathBuf>,
+}
+
+impl BlockOption {
+    pub fn tags(&self) -> anyhow::Result<Vec<Keyword>> {
+        let blocked = self.block.as_deref().map(Vocabulary::read).transpose()?;
+        Ok(blocked.iter().flat_map(Vocabulary::tags).map(|tag| tag.keyword.clone()).collect())
     }
 }
 

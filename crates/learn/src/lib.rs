@@ -3,7 +3,9 @@
 //! Matrices have one row a photo, and tags are numbers. Each `fit` takes data and settings and returns a finished
 //! model. Word vectors aside, it is the same on any number of threads, is stored with serde and is checked on loading.
 
+mod classifiers;
 mod cooccurrence;
+mod duplicates;
 mod eigen;
 mod error;
 mod fisher;
@@ -17,11 +19,14 @@ mod matrix;
 pub mod metrics;
 mod pca;
 mod platt;
+mod root;
 mod stored;
 mod svm;
 mod word2vec;
 
+pub use classifiers::{Lesson, fit_classifiers};
 pub use cooccurrence::{Cooccurrence, CooccurrenceSettings, Expansion, ExpansionSettings, Measure, Promotion, Rule};
+pub use duplicates::near_duplicates;
 pub use error::Error;
 pub use fisher::{FisherSettings, fisher_vectors};
 pub use fisher_svm::{FisherSvm, FisherSvmSettings};
@@ -29,11 +34,12 @@ pub use gmm::{Gmm, GmmSettings};
 pub use information::mutual_information;
 pub use kmeans::{Clusters, KMeansSettings};
 pub use labels::Labels;
-pub use logistic::Logistic;
+pub use logistic::{Logistic, log_odds, probability};
 pub use matrix::product;
 pub use ndarray;
 pub use pca::{Pca, PcaSettings};
 pub use platt::{LogPlatt, Platt};
+pub use root::covariance_root;
 pub use svm::{SvmSettings, Svms};
 pub use word2vec::simd::vectorized;
 pub use word2vec::{Corpus, Neighbour, SkipGram, WordVectors};

@@ -2,6 +2,7 @@
 
 use linfa_linalg::cholesky::SolveCInplace;
 use ndarray::{Array1, Array2, ArrayView2, Axis, concatenate};
+use serde::{Deserialize, Serialize};
 
 use crate::Error;
 use crate::matrix::{check_finite, product};
@@ -10,42 +11,78 @@ const MOST_STEPS: usize = 50;
 /// It stops when a step promises to lower the loss by less than this part of the examples' weight.
 const TOLERANCE: f64 = 1e-8;
 
+/// The probability that these log-odds stand for.
+#[inline]
+pub fn probability(log_odds: f32) -> f32 {
+    (1.0 + (-log_odds).exp()).recip()
+}
+
+/// The inverse of [`probability`], kept finite.
+pub fn log_odds(probability: f32) -> f32 {
+    (probability.max(1e-12) / (1.0 - probability).max(1e-6)).ln()
+}
+
 /// The log-odds of a row are its dot product with the weights, plus the bias.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Logistic {
     /// One for each feature.
     pub weights: Vec<f32>,
-    /// It is not penalised.
+    /// What a row of zeros gets.
     pub bias: f32,
 }
 
 impl Logistic {
     /// Minimises the weighted cross entropy plus `penalty · ‖weights‖² / 2`. Each row has an answer and its weight.
     pub fn fit(data: ArrayView2<f32>, answers: &[(bool, f32)], penalty: f32) -> Result<Self, Error> {
-        Error::unless_equal("answers", answers.len(), data.nrows())?;
+        let targets = Vec::from_iter(answers.iter().map(|&(answer, weight)| (f32::from(answer), weight)));
+        Self { weights: vec![0.0; data.ncols()], bias: 0.0 }.newton(data, &targets, penalty, 0.0)
+    }
+
+    /// Like [`Logistic::fit`], but the penalty holds weights and bias near these, and an answer is any number whose
+    /// expected value is the probability.
+    pub fn adapted(&self, data: ArrayView2<f32>, targets: &[(f32, f32)], penalty: f32) -> Result<Self, Error> {
+        if targets.is_empty() { Ok(self.clone()) } else { self.newton(data, targets, penalty, penalty) }
+    }
+
+    fn newton(&self, data: ArrayView2<f32>, targets: &[(f32, f32)], penalty: f32, on_bias: f32) -> Result<Self, Error> {
+        Error::unless_equal("answers", targets.len(), data.nrows())?;
+        Error::unless_equal("features", data.ncols(), self.weights.len())?;
         Error::unless(penalty > 0.0, "penalty", "above 0")?;
         check_finite(&data)?;
-        let (features, total) = (data.ncols(), answers.iter().map(|answer| f64::from(answer.1)).sum::<f64>());
-        let data = concatenate![Axis(1), data, Array2::ones((answers.len(), 1))];
-        let penalties = Array1::from_shape_fn(features + 1, |index| if index < features { penalty } else { 0.0 });
-        let truth = Array1::from_iter(answers.iter().map(|answer| f32::from(answer.0)));
-        let counts = Array1::from_iter(answers.iter().map(|answer| answer.1));
+        let (features, total) = (data.ncols(), targets.iter().map(|target| f64::from(target.1)).sum::<f64>());
+        let data = concatenate![Axis(1), data, Array2::ones((targets.len(), 1))];
+        let penalties = Array1::from_shape_fn(features + 1, |index| if index < features { penalty } else { on_bias });
+        let truth = Array1::from_iter(targets.iter().map(|target| target.0));
+        let counts = Array1::from_iter(targets.iter().map(|target| target.1));
 
-        let mut weights = Array1::<f32>::zeros(features + 1);
+        let start = Array1::from_iter(self.weights.iter().copied().chain([self.bias]));
+        let slope = |weights: &Array1<f32>| {
+            let fitted = data.dot(weights).mapv(probability);
+            (data.t().dot(&((&fitted - &truth) * &counts)) + &penalties * (weights - &start), fitted)
+        };
+        let mut weights = start.clone();
+        let (mut gradient, mut fitted) = slope(&weights);
         for _ in 0..MOST_STEPS {
-            let fitted = data.dot(&weights).mapv(|log_odds| (1.0 + (-log_odds).exp()).recip());
-            let gradient = (data.t().dot(&((&fitted - &truth) * &counts)) + &penalties * &weights).mapv(f64::from);
             let bends = (&fitted * (1.0 - &fitted) * &counts).insert_axis(Axis(1));
             let hessian = product(data.t(), (&data * &bends).view()) + Array2::from_diag(&penalties);
-            let step = hessian.mapv(f64::from).solvec_into(gradient.clone().insert_axis(Axis(1)));
-            let step = step.map_err(|_| Error::NotFinite)?.remove_axis(Axis(1));
-            weights -= &step.mapv(|value| value as f32);
-            if gradient.dot(&step) < TOLERANCE * total {
-                let (bias, weights) = (weights[features], weights.iter().copied().take(features).collect());
-                return Ok(Self { weights, bias });
+            let step = hessian.mapv(f64::from).solvec_into(gradient.mapv(f64::from).insert_axis(Axis(1)));
+            let mut step = step.map_err(|_| Error::NotFinite)?.remove_axis(Axis(1)).mapv(|value| value as f32);
+            let promise = gradient.dot(&step);
+            if f64::from(promise) < TOLERANCE * total {
+                break;
             }
+            // A step that ends on a steep rise has gone too far.
+            for halvings in 0.. {
+                (gradient, fitted) = slope(&(&weights - &step));
+                if halvings == MOST_STEPS || gradient.dot(&step) > -0.5 * promise * 0.5f32.powi(halvings as i32) {
+                    break;
+                }
+                step *= 0.5;
+            }
+            weights -= &step;
         }
-        Err(Error::NotFinite)
+        check_finite(&weights)?;
+        Ok(Self { bias: weights[features], weights: weights.iter().copied().take(features).collect() })
     }
 }
 
@@ -62,5 +99,14 @@ mod tests {
         assert!((free.bias + 3f32.ln()).abs() < 1e-3 && (free.weights[0] - 6f32.ln()).abs() < 1e-3, "{free:?}");
         let held = Logistic::fit(data.view(), &answers, 1e7).unwrap();
         assert!((held.bias - 0.75f32.ln()).abs() < 1e-3 && held.weights[0].abs() < 1e-3, "{held:?}");
+    }
+
+    #[test]
+    fn scaled_answers_undo_missing_ones_from_a_far_start() {
+        // Half of the true answers are missing. Truly the odds are 1:3 at 0, and 3:1 at 1.
+        let targets = [(2.0, 125.0), (0.0, 875.0), (2.0, 375.0), (0.0, 625.0)];
+        let data = ndarray::array![[0.0], [0.0], [1.0], [1.0]];
+        let fitted = Logistic { weights: vec![-9.0], bias: 20.0 }.adapted(data.view(), &targets, 1e-3).unwrap();
+        assert!((fitted.bias + 3f32.ln()).abs() < 0.01 && (fitted.weights[0] - 9f32.ln()).abs() < 0.01, "{fitted:?}");
     }
 }

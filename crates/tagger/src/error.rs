@@ -42,7 +42,9 @@ pub enum Error {
     #[error("there is no photo that can be read")]
     NoPhotos,
 
-    #[error("a test share of {test_share} leaves none of the {photos} photos to train on, or none to test on")]
+    #[error(
+        "a test share of {test_share} leaves none of the {photos} photos to train on, or none to test on. Copies and bursts stay on one side"
+    )]
     Split { photos: usize, test_share: f64 },
 
     #[error("{method} has no setting `{name}`. It has: {}", known.join(", "))]
@@ -62,6 +64,12 @@ pub enum Error {
 
     #[error("the model knows none of the vocabulary's tags")]
     NoSharedTags,
+
+    #[error("built-in tags can fill the gaps only of a vocabulary or of a `learned` model")]
+    NoFill,
+
+    #[error("only a `learned` model can be updated, and this one is {0}. Train it again")]
+    NoUpdate(&'static str),
 
     #[error("there is no paper to reproduce with {0}")]
     NoPaper(&'static str),

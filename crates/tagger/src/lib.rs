@@ -6,6 +6,7 @@ mod error;
 mod evaluation;
 mod evidence;
 mod features;
+mod lexicon;
 mod model;
 mod related;
 pub mod report;
@@ -28,14 +29,15 @@ pub use evaluation::{Evaluation, Protocol, Scores, TagScores};
 pub use evidence::Evidence;
 pub use features::Features;
 pub use model::{
-    GistFisherSettings, InceptionWord2vecSettings, Model, ModelError, Quadrants, Settings, TagSelection, Training,
+    Average, GistFisherSettings, InceptionWord2vecSettings, LearnedSettings, Model, ModelError, Quadrants, Settings,
+    SignalChoice, TagSelection, Training,
 };
 pub use related::related_in_meaning;
 pub use reproduce::{Experiment, Reproduction};
 pub use selection::Ranking;
 pub use source::{Circumstances, Example, LabelSet, Mirflickr, Source, SourceError, Split, TagCounts};
 pub use suggestion::{Request, Suggestion, split_tags};
-pub use tagger::Tagger;
+pub use tagger::{Candidates, Tagger};
 pub use vocabulary::{Tag, Vocabulary, VocabularyError};
 pub use workbench::{Progress, Workbench};
 pub use workers::map_in_order;

@@ -1,5 +1,7 @@
 //! From a score for every tag to the list that was asked for.
 
+use std::collections::HashSet;
+
 use tagwright_photo::Keyword;
 
 use crate::{Request, Suggestion, Vocabulary};
@@ -25,6 +27,11 @@ pub trait Ranking {
     /// How nearly two tags say the same, from about 0 for unrelated ones to 1.
     fn likeness(&self, a: usize, b: usize) -> f32;
 
+    /// Whether there is a ground for a tag, beyond that it is common.
+    fn is_supported(&self, _tag: usize) -> bool {
+        true
+    }
+
     /// Why a tag has its score, in plain words.
     fn reasons(&self, tag: usize) -> Vec<String>;
 }
@@ -40,10 +47,13 @@ impl Request {
         let mut ranked: Vec<_> =
             (0..tags.len()).filter(|&tag| scores[tag].is_finite() && confidence(tag) >= least).collect();
         ranked.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
-        let is_given = self.given_test();
+        let existing = if least == 0.0 { &[][..] } else { &self.existing };
+        let (is_given, is_blocked) = (naming(self.given.iter().chain(existing)), covering(&self.blocked));
+        ranked.retain(|&tag| !is_blocked(&tags[tag].keyword));
         let (given, ranked): (Vec<_>, Vec<_>) = ranked.into_iter().partition(|&tag| is_given(&tags[tag].keyword));
 
-        let is_nameable = |tag: usize| confidence(tag) >= SURE || !tags[tag].only_when_sure;
+        let is_nameable =
+            |tag: usize| (confidence(tag) >= SURE || !tags[tag].only_when_sure) && ranking.is_supported(tag);
         let explains = |tag: usize, above: usize| {
             scores[above] - scores[tag] <= OWED && vocabulary.ancestors(tag).any(|ancestor| ancestor == above)
         };
@@ -79,8 +89,10 @@ impl Request {
 
     /// The start of a list that is ranked already. The papers' methods have no threshold, and thin nothing out.
     pub(crate) fn shorten(&self, ranked: Vec<Suggestion>, usual_top: usize) -> Vec<Suggestion> {
-        let (least, is_given) = (self.min_confidence.unwrap_or(0.0), self.given_test());
-        let wanted = ranked.into_iter().filter(|found| found.confidence >= least && !is_given(&found.keyword));
+        let (least, is_given, is_blocked) =
+            (self.min_confidence.unwrap_or(0.0), naming(&self.given), covering(&self.blocked));
+        let is_allowed = |keyword: &Keyword| !is_given(keyword) && !is_blocked(keyword);
+        let wanted = ranked.into_iter().filter(|found| found.confidence >= least && is_allowed(&found.keyword));
         wanted.take(self.most(usual_top)).collect()
     }
 
@@ -92,15 +104,26 @@ impl Request {
     pub(crate) fn most(&self, usual_top: usize) -> usize {
         self.top.unwrap_or(if self.min_confidence.is_some() { usize::MAX } else { usual_top })
     }
+}
 
-    /// A given `Kiwi` is any tag of that name, but `Birds|Kiwi` is not `Fruit|Kiwi`.
-    fn given_test(&self) -> impl Fn(&Keyword) -> bool {
-        let ending = |keyword: &Keyword| format!("{}{}", Keyword::SEPARATOR, keyword.identity());
-        let given: Vec<_> = self.given.iter().map(ending).collect();
-        move |tag| {
-            let mut own = None;
-            given.iter().any(|given| own.get_or_insert_with(|| ending(tag)).ends_with(given))
+/// Whether a tag is one of these. `Kiwi` is any tag of that name, but `Birds|Kiwi` is not `Fruit|Kiwi`.
+fn naming<'a>(names: impl IntoIterator<Item = &'a Keyword>) -> impl Fn(&Keyword) -> bool {
+    let names: HashSet<_> = names.into_iter().map(Keyword::identity).collect();
+    move |tag| {
+        !names.is_empty() && {
+            let path = tag.identity();
+            let mut starts = path.match_indices(Keyword::SEPARATOR).map(|(at, _)| at + 1).chain([0]);
+            starts.any(|start| names.contains(&path[start..]))
         }
+    }
+}
+
+/// Whether a tag is one of these, or beneath one.
+pub fn covering(names: &[Keyword]) -> impl Fn(&Keyword) -> bool {
+    let is_named = naming(names);
+    move |tag| {
+        let mut paths = (1..=tag.levels().len()).filter_map(|depth| Keyword::new(&tag.levels()[..depth]));
+        !names.is_empty() && paths.any(|path| is_named(&path))
     }
 }
 
@@ -152,7 +175,7 @@ mod tests {
             (Some(3), Some(0.0), "sea,dog", "dog|puppy ocean dog|pug"),
         ];
         for (top, min_confidence, given, wanted) in cases {
-            let request = Request { top, min_confidence, given: split_tags(given), explain: false };
+            let request = Request { top, min_confidence, given: split_tags(given), ..Default::default() };
             let list = request.select(&vocabulary, &Fixed(TAGS.map(|tag| tag.1).into()));
             let names: Vec<_> = list.iter().map(|suggestion| suggestion.keyword.to_string()).collect();
             assert_eq!(names.join(" "), wanted, "{request:?}");

@@ -3,6 +3,8 @@
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use tagwright_photo::Keyword;
 
+use crate::Circumstances;
+
 /// Which tags to suggest. The default is a short list of likely tags, without near-synonyms.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Request {
@@ -12,6 +14,14 @@ pub struct Request {
     pub min_confidence: Option<f32>,
     /// Tags that the photo has already, which are not suggested again.
     pub given: Vec<Keyword>,
+    /// Keywords that were found with the photo. They count as given, but the plain ranking keeps them.
+    pub existing: Vec<Keyword>,
+    /// Who asks, and when, where and how the photo was taken.
+    pub circumstances: Circumstances,
+    /// Tags that are never suggested, nor any beneath them.
+    pub blocked: Vec<Keyword>,
+    /// Whether a model of several users offers also its private and sensitive tags, as evaluation needs.
+    pub unfiltered: bool,
     /// Whether to give reasons.
     pub explain: bool,
 }

@@ -1,80 +1,124 @@
 //! From a photo to its suggestions.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use tagwright_photo::Keyword;
-use tagwright_vision::{InstructionSet, Speed, Store, TextEncoder};
+use tagwright_photo::metadata::MetadataReader;
+use tagwright_vision::{Speed, Store, Vector};
 
 use crate::features::{Encoder, Sight};
+use crate::lexicon::Lexicon;
 use crate::model::Respelling;
+use crate::selection::SHORT_LIST;
 use crate::zero_shot::ZeroShot;
-use crate::{Error, Features, Model, Request, Suggestion, Vocabulary};
+use crate::{Circumstances, Error, Features, Model, Request, Suggestion, Vocabulary};
 
 /// Suggests tags for photos. Threads may share it.
 pub struct Tagger {
     encoder: Encoder,
-    scorer: Scorer,
+    reader: MetadataReader,
+    lexicon: Lexicon,
+    model: Option<Model>,
+    /// From the model's tags to the vocabulary's.
+    respelling: Option<Respelling>,
+    /// For the tags that no model knows.
+    by_meaning: Vec<ZeroShot>,
 }
 
-enum Scorer {
-    ZeroShot(Box<ZeroShot>),
-    Trained(Box<Model>, Option<Respelling>),
+/// Where a tagger's tags come from. By default they are the built-in ones.
+#[derive(Default)]
+pub struct Candidates {
+    /// The tags that it knows.
+    pub model: Option<Model>,
+    /// Only these, scored by the model as far as it can.
+    pub vocabulary: Option<Vocabulary>,
+    /// Whether built-in tags are added, where none of the others says the same.
+    pub fill: bool,
 }
 
 impl Tagger {
-    /// A tagger for this vocabulary, or else the built-in one. Weights are downloaded on first use.
-    pub fn load(store: &Store, speed: Speed, vocabulary: Option<Vocabulary>) -> Result<Self, Error> {
-        // The text tower is let go before the image tower comes, so that memory never holds both.
-        let scorer = match vocabulary {
-            Some(vocabulary) => ZeroShot::new(vocabulary, &TextEncoder::new(store, InstructionSet::from_env()?))?,
-            None => ZeroShot::built_in(),
-        };
-        Ok(Self { encoder: Sight::Siglip.load(store, speed)?, scorer: Scorer::ZeroShot(Box::new(scorer)) })
+    /// Weights are downloaded on first use.
+    pub fn load(store: &Store, speed: Speed, candidates: Candidates) -> Result<Self, Error> {
+        let (Candidates { model, vocabulary, fill }, mut lexicon) = (candidates, Lexicon::new(store)?);
+        let method = model.as_ref().map(Model::method);
+        let respelling = method.zip(vocabulary.as_ref()).map(|(method, words)| Respelling::new(method, words));
+        let sight = method.map_or(Sight::Siglip, |method| method.sight());
+
+        let mut by_meaning = Vec::new();
+        if sight == Sight::Siglip {
+            // The text tower is let go before the image tower comes, so that memory never holds both.
+            let mut own = method.and_then(|method| method.as_learned()).map(|own| own.meanings()).unwrap_or_default();
+            if let Some(vocabulary) = vocabulary {
+                let scorer = ZeroShot::new(vocabulary, &lexicon.encoder)?;
+                lexicon.add(scorer.vocabulary(), scorer.meanings().vectors());
+                own = meanings_of(&scorer);
+                let unknown: Option<HashSet<_>> = respelling.as_ref().map(|known| known.unknown.iter().collect());
+                by_meaning.push(scorer.only(|_, keyword| unknown.as_ref().is_none_or(|all| all.contains(keyword))));
+            }
+            if fill || own.is_empty() {
+                by_meaning.push(ZeroShot::built_in().without_twins_of(&own));
+            }
+        } else if fill {
+            return Err(Error::NoFill);
+        } else if respelling.as_ref().is_some_and(Respelling::is_empty) {
+            return Err(Error::NoSharedTags);
+        }
+        let (encoder, reader) = (sight.load(store, speed)?, MetadataReader::default());
+        Ok(Self { encoder, reader, lexicon, model, respelling, by_meaning })
     }
 
-    /// A tagger for the tags that a trained model knows, or for those of them that are in a vocabulary.
-    pub fn with_model(
-        store: &Store,
-        speed: Speed,
-        model: Model,
-        vocabulary: Option<Vocabulary>,
-    ) -> Result<Self, Error> {
-        let respelling = vocabulary.map(|vocabulary| Respelling::new(model.method(), &vocabulary)).transpose()?;
-        let encoder = model.method().sight().load(store, speed)?;
-        Ok(Self { encoder, scorer: Scorer::Trained(Box::new(model), respelling) })
-    }
-
-    /// Tags the photo in this file.
+    /// Tags the photo in this file, with the help of its keywords, time, place and camera.
     pub fn tag(&self, path: &Path, request: &Request) -> Result<Vec<Suggestion>, Error> {
-        self.suggest(&self.encoder.read(path)?, request)
+        let (features, mut request) = (self.encoder.read(path)?, request.clone());
+        // Broken metadata never costs the picture.
+        if let (Features::Evidence(_), Ok(metadata)) = (&features, self.reader.read(path)) {
+            request.circumstances = Circumstances { user: request.circumstances.user, ..Circumstances::of(&metadata) };
+            let own = metadata.keywords.into_iter().filter(|found| found.is_users());
+            request.existing.extend(own.map(|found| found.keyword));
+        }
+        self.suggest(&features, &request)
     }
 
     /// Tags a photo that is already encoded. The features of another encoder are an error.
     pub fn suggest(&self, features: &Features, request: &Request) -> Result<Vec<Suggestion>, Error> {
-        match (&self.scorer, features) {
-            (Scorer::ZeroShot(scorer), Features::Evidence(evidence)) => {
-                Ok(request.select(scorer.vocabulary(), &scorer.score(evidence)))
-            }
-            (Scorer::ZeroShot(_), _) => Err(Error::ForeignEvidence),
-            (Scorer::Trained(model, None), _) => model.method().suggest(features, request),
-            (Scorer::Trained(model, Some(respelling)), _) => {
-                let ranked = respelling.apply(model.method().rank(features, request)?);
-                Ok(request.shorten(ranked, model.method().usual_top()))
+        let method = self.model.as_ref().map(Model::method);
+        let mut list = match (method, &self.respelling) {
+            (None, _) => Vec::new(),
+            (Some(method), None) => method.suggest(features, request)?,
+            (Some(method), Some(respelling)) => respelling.apply(match method.as_learned() {
+                Some(learned) => learned.suggest_among(features, request, |keyword| respelling.has(keyword))?,
+                None => method.rank(features, request)?,
+            }),
+        };
+        for scorer in &self.by_meaning {
+            let Features::Evidence(evidence) = features else { return Err(Error::ForeignEvidence) };
+            let scores = scorer.score(evidence, &self.lexicon.meanings(request)?);
+            let is_mixed = !list.is_empty();
+            list.extend(request.select(scorer.vocabulary(), &scores));
+            if is_mixed {
+                list.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
             }
         }
+        Ok(request.shorten(list, method.map_or(SHORT_LIST, |method| method.usual_top())))
     }
 
     /// Its model, if it has a trained one.
     pub fn model(&self) -> Option<&Model> {
-        if let Scorer::Trained(model, _) = &self.scorer { Some(model) } else { None }
+        self.model.as_ref()
     }
 
     /// The tags of its vocabulary that its model cannot score.
     pub fn unscored(&self) -> &[Keyword] {
-        if let Scorer::Trained(_, Some(respelling)) = &self.scorer { &respelling.unknown } else { &[] }
+        self.respelling.as_ref().filter(|_| self.by_meaning.is_empty()).map_or(&[], |respelling| &respelling.unknown)
     }
 
     pub(crate) fn encoder(&self) -> &Encoder {
         &self.encoder
     }
+}
+
+fn meanings_of(scorer: &ZeroShot) -> Vec<(Keyword, Vector)> {
+    let keywords = scorer.vocabulary().tags().iter().map(|tag| tag.keyword.clone());
+    keywords.zip(scorer.meanings().vectors().iter().copied()).collect()
 }

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use anyhow::ensure;
 use clap::Args;
 use tagwright_tagger::{
-    Evaluation, Example, LabelSet, Model, Protocol, Settings, Split, TagCounts, Tagger, Vocabulary, Workbench,
+    Candidates, Evaluation, Example, LabelSet, Model, Protocol, Settings, Split, TagCounts, Tagger, Vocabulary,
+    Workbench,
 };
 
 use super::tag::ListOptions;
@@ -80,15 +81,23 @@ impl Evaluate {
             }
             (None, Some(method)) => {
                 let training = self.material.training(method, &self.options, bench)?;
-                let Split { train, test } = Split::draw(read(method.labels())?, self.test_share, self.options.seed)?;
+                let Split { train, test } =
+                    Split::draw_by_sight(read(method.labels())?, self.test_share, self.options.seed, method, bench)?;
                 (Model::train(&train, &training, bench)?.0, test)
             }
             (None, None) => {
                 let examples = read(LabelSet::Potential)?;
                 let vocabulary = Vocabulary::of(TagCounts::of(&examples).keywords());
-                return Ok((Tagger::load(bench.store, bench.speed, Some(vocabulary))?, examples));
+                return Ok((
+                    Tagger::load(
+                        bench.store,
+                        bench.speed,
+                        Candidates { vocabulary: Some(vocabulary), ..Default::default() },
+                    )?,
+                    examples,
+                ));
             }
         };
-        Ok((Tagger::with_model(bench.store, bench.speed, model, None)?, examples))
+        Ok((Tagger::load(bench.store, bench.speed, Candidates { model: Some(model), ..Default::default() })?, examples))
     }
 }

@@ -7,10 +7,10 @@ use console::{Alignment, measure_text_width, pad_str, style};
 use serde::Serialize;
 use tagwright_photo::Keyword;
 use tagwright_tagger::report::some_of;
-use tagwright_tagger::{Model, Request, Suggestion, Tagger, Vocabulary, split_tags};
+use tagwright_tagger::{Candidates, Model, Request, Suggestion, Tagger, Vocabulary, split_tags};
 
 use crate::batch::for_each_photo;
-use crate::options::{BatchOptions, SpeedOption};
+use crate::options::{BatchOptions, BlockOption, SpeedOption};
 use crate::output::{Record, cell, printable};
 use crate::{Outcome, progress};
 
@@ -31,6 +31,17 @@ pub struct Tag {
     /// Tags that the photos have already, which are not suggested again; \, is a comma within a tag
     #[arg(long, value_name = "TAG,TAG")]
     given: Vec<String>,
+
+    /// Add built-in tags to the model's or the vocabulary's, except those that say the same as one of them
+    #[arg(long)]
+    fill: bool,
+
+    /// Tag for this user of a model that several have trained
+    #[arg(long, value_name = "NAME", requires = "model")]
+    user: Option<String>,
+
+    #[command(flatten)]
+    block: BlockOption,
 
     #[command(flatten)]
     list: ListOptions,
@@ -61,7 +72,13 @@ pub struct ListOptions {
 impl ListOptions {
     pub fn request(&self, given: &[String]) -> Request {
         let given = given.iter().flat_map(|list| split_tags(list)).collect();
-        Request { top: self.top, min_confidence: self.min_confidence, given, explain: self.explain }
+        Request {
+            top: self.top,
+            min_confidence: self.min_confidence,
+            given,
+            explain: self.explain,
+            ..Default::default()
+        }
     }
 }
 
@@ -72,13 +89,12 @@ fn probability(text: &str) -> Result<f32, &'static str> {
 impl Tag {
     pub fn run(self) -> anyhow::Result<Outcome> {
         let vocabulary = self.vocabulary.as_deref().map(Vocabulary::read).transpose()?;
-        let store = progress::store()?;
-        let tagger = self.options.with_threads(|| match &self.model {
-            Some(path) => Tagger::with_model(&store, self.speed.speed, Model::load(path)?, vocabulary),
-            None => Tagger::load(&store, self.speed.speed, vocabulary),
-        })??;
+        let mut request = Request { blocked: self.block.tags()?, ..self.list.request(&self.given) };
+        request.circumstances.user = self.user;
+        let (store, model) = (progress::store()?, self.model.as_deref().map(Model::load).transpose()?);
+        let candidates = Candidates { model, vocabulary, fill: self.fill };
+        let tagger = self.options.with_threads(|| Tagger::load(&store, self.speed.speed, candidates))??;
         warn_of_unknown(tagger.unscored());
-        let request = self.list.request(&self.given);
         for_each_photo(&self.paths, &self.options, |path| tagger.tag(path, &request).map(|tags| Tags { tags }))
     }
 }

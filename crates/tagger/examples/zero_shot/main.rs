@@ -7,7 +7,7 @@
 //!
 //! The calibration is fitted on the manifest's first photos: on their topics, labelled by MIRFLICKR's
 //! annotators, and on `judgements.tsv`, which says for 480 of them which of 30 built-in tags fit and
-//! which do not. Those are model-labelled.
+//! which do not. Those are model-labelled. The same step writes the average of those photos, for `learned`.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -15,7 +15,7 @@ use std::{env, fs};
 
 use rayon::prelude::*;
 use tagwright_tagger::zero_shot::{Calibration, Judgement, Meanings};
-use tagwright_tagger::{PhotoEncoder, Vocabulary};
+use tagwright_tagger::{Average, Evidence, PhotoEncoder, Vocabulary};
 use tagwright_vision::{InstructionSet, Speed, Store, TextEncoder};
 
 const DATA: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/data");
@@ -72,8 +72,13 @@ fn calibrate(store: &Store, vocabulary: &Vocabulary, encoder: &TextEncoder, mani
     for speed in Speed::ALL {
         let encoder = PhotoEncoder::load(store, speed)?;
         let photos = rows.par_iter().map(|row| encoder.evidence(&manifest.with_file_name(row.0)));
-        let judged = [(&Meanings::built_in(), &of_built_in[..]), (&topics, &of_topics[..])];
-        calibrations.push(Calibration::fit(&photos.collect::<Result<Vec<_>, _>>()?, &judged)?);
+        let photos = photos.collect::<Result<Vec<_>, _>>()?;
+        if speed == Speed::default() {
+            let vectors = Vec::from_iter(photos.iter().map(Evidence::vectors));
+            fs::write(format!("{DATA}/average.bin"), Average::bytes_of(&vectors))?;
+        }
+        let judged = [(Meanings::built_in(), &of_built_in[..]), (&topics, &of_topics[..])];
+        calibrations.push(Calibration::fit(&photos, &judged)?);
     }
     Ok(fs::write(format!("{DATA}/calibration.json"), serde_json::to_string(&calibrations)? + "\n")?)
 }

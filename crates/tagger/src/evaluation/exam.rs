@@ -122,7 +122,12 @@ impl Exam {
         };
         let mut confidences = Array2::from_elem((self.cases.len(), self.tags.len()), f32::MIN);
         let answers = confidences.outer_iter_mut().into_par_iter().zip(&self.cases).map(|(mut row, case)| {
-            let request = Request { given: case.given.clone(), ..request.clone() };
+            let request = Request {
+                given: case.given.clone(),
+                circumstances: case.example.circumstances.clone(),
+                unfiltered: true,
+                ..request.clone()
+            };
             let everything = Request { top: Some(usize::MAX), min_confidence: Some(0.0), ..request.clone() };
             let ranked = suggest(&case.features, &everything)?;
             for (tag, confidence) in ranked.iter().filter_map(|found| Some((number(found)?, found.confidence))) {

@@ -12,6 +12,10 @@ use crate::thesis::Classifier;
 use crate::{Error, Evidence, Example, PhotoEncoder, Workbench};
 use cache::Cache;
 
+const THUMBNAIL_SIDE: usize = 16;
+/// How many numbers a thumbnail has.
+pub(crate) const THUMBNAIL: usize = 3 * THUMBNAIL_SIDE * THUMBNAIL_SIDE;
+
 /// What an encoder made of one photo.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Features {
@@ -36,6 +40,8 @@ pub(crate) enum Sight {
     Gist(GistSettings),
     GistQuadrants(GistSettings),
     Inception,
+    /// Enough to tell a copy of a photo.
+    Thumbnail,
     Keywords,
 }
 
@@ -47,6 +53,7 @@ impl Sight {
             Self::Gist(settings) => gist(settings)?.space(),
             Self::GistQuadrants(settings) => gist(settings)?.space() + " quadrants",
             Self::Inception => Inception::SPACE.into(),
+            Self::Thumbnail => "thumbnail 1".into(),
             Self::Keywords => "none".into(),
         })
     }
@@ -59,13 +66,18 @@ impl Sight {
             Self::Gist(settings) => Kind::Gist(gist(settings)?, decoding),
             Self::GistQuadrants(settings) => Kind::GistQuadrants(gist(settings)?, decoding),
             Self::Inception => Kind::Inception(Classifier::load(store, decoding)?),
+            Self::Thumbnail => Kind::Thumbnail,
             Self::Keywords => Kind::Keywords(MetadataReader::default()),
         };
         Ok(Encoder { name: format!("{} {speed}", self.space()?), kind })
     }
 
     /// See [`Encoder::see`].
-    pub fn see<'a>(self, examples: &'a [Example], bench: Workbench) -> Result<Vec<Seen<'a>>, Error> {
+    pub fn see<'a>(
+        self,
+        examples: impl IntoIterator<Item = &'a Example>,
+        bench: Workbench,
+    ) -> Result<Vec<Seen<'a>>, Error> {
         self.load(bench.store, bench.speed)?.see(examples, bench)
     }
 }
@@ -89,6 +101,7 @@ enum Kind {
     Gist(Gist, Decoding),
     GistQuadrants(Gist, Decoding),
     Inception(Classifier),
+    Thumbnail,
     Keywords(MetadataReader),
 }
 
@@ -111,6 +124,11 @@ impl Encoder {
                 Features::Numbers(gist.describe_quadrants(pixels.rgb()).expect(SIZED).concat())
             }
             Kind::Inception(classifier) => Features::Numbers(classifier.read(path)?.into()),
+            Kind::Thumbnail => {
+                let side = THUMBNAIL_SIDE as u32;
+                let need = Need { width: side, height: side, decoding: Decoding::Reduced, framing: Framing::Whole };
+                Features::Numbers(without_means(Pixels::read(path, need)?.rgb()))
+            }
             Kind::Keywords(reader) => {
                 let own = reader.read(path)?.keywords.into_iter().filter(|found| found.is_users());
                 Features::Keywords(own.map(|found| found.keyword).collect())
@@ -121,9 +139,14 @@ impl Encoder {
     /// The features of tagged photos, from the cache where it has them. Photos that fail are reported and left out.
     ///
     /// A photo's keywords are the answer here, so they are never among its features.
-    pub fn see<'a>(&self, examples: &'a [Example], bench: Workbench) -> Result<Vec<Seen<'a>>, Error> {
+    pub fn see<'a>(
+        &self,
+        examples: impl IntoIterator<Item = &'a Example>,
+        bench: Workbench,
+    ) -> Result<Vec<Seen<'a>>, Error> {
+        let examples = Vec::from_iter(examples);
         if let Kind::Keywords(_) = self.kind {
-            return Ok(examples.iter().map(|example| (example, Features::Keywords(Vec::new()))).collect());
+            return Ok(examples.into_iter().map(|example| (example, Features::Keywords(Vec::new()))).collect());
         }
         let cache = Cache::new(bench.store, &self.name);
         bench.each_photo("photos encoded", examples, |example| {
@@ -140,11 +163,20 @@ impl Encoder {
             Kind::Gist(gist, _) => gist.dimensions(),
             Kind::GistQuadrants(gist, _) => 4 * gist.dimensions(),
             Kind::Inception(_) => CLASSES,
+            Kind::Thumbnail => THUMBNAIL,
             Kind::Keywords(_) => return None,
         };
         let numbers: Vec<_> = bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect();
         (numbers.len() == count).then_some(Features::Numbers(numbers))
     }
+}
+
+/// Each channel less its mean, so that a change of brightness or colour changes nothing.
+fn without_means(rgb: &[u8]) -> Vec<f32> {
+    let mean = |channel| {
+        rgb.iter().skip(channel).step_by(3).map(|&level| f32::from(level)).sum::<f32>() * 3.0 / rgb.len() as f32
+    };
+    rgb.iter().zip([0, 1, 2].map(mean).into_iter().cycle()).map(|(&level, mean)| f32::from(level) - mean).collect()
 }
 
 fn pack(features: &Features) -> Vec<u8> {

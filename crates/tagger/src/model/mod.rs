@@ -4,6 +4,7 @@ pub(crate) mod cooccurrence;
 mod file;
 pub(crate) mod gist_fisher;
 pub(crate) mod inception_word2vec;
+mod learned;
 mod respelling;
 mod settings;
 
@@ -23,6 +24,9 @@ use gist_fisher::GistFisher;
 pub use gist_fisher::{GistFisherSettings, Quadrants, TagSelection};
 use inception_word2vec::InceptionWord2vec;
 pub use inception_word2vec::InceptionWord2vecSettings;
+use learned::Learned;
+pub(crate) use learned::same_scenes;
+pub use learned::{Average, LearnedSettings, SignalChoice};
 pub(crate) use respelling::Respelling;
 pub use settings::Settings;
 
@@ -59,6 +63,11 @@ pub(crate) trait Method: Send + Sync {
 
     /// Adds its own sections.
     fn save(&self, file: &mut Writer) -> io::Result<()>;
+
+    /// Itself, if it is the one method that knows what its tags mean and can be added to.
+    fn as_learned(&self) -> Option<&Learned> {
+        None
+    }
 }
 
 /// What to train, besides the tagged photos.
@@ -91,7 +100,7 @@ pub struct Model {
 }
 
 /// Stored as JSON, so that a later version can add to it.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct About {
     #[serde(flatten)]
     settings: Settings,
@@ -105,6 +114,7 @@ impl Model {
         let mut report = Report::new(format!("Training of {}", settings.method()));
         report.note(format!("Trained {} on {} photos with {} tags.", settings.method(), examples.len(), tags.len()));
         let method: Box<dyn Method> = match settings {
+            Settings::Learned(settings) => Box::new(Learned::train(examples, settings, bench, &mut report)?),
             Settings::GistFisher(settings) => {
                 Box::new(GistFisher::train(examples, training.expansion.as_deref(), settings, bench, &mut report)?)
             }
@@ -118,6 +128,16 @@ impl Model {
         let mut photos: Vec<_> = learned_from.iter().map(|example| example.id).collect();
         photos.sort_unstable();
         Ok((Self { about: About { settings, encoder: method.sight().space()? }, tags, photos, method }, report))
+    }
+
+    /// A `learned` model with these examples added. One of a photo that it knows replaces what it had of that.
+    pub fn updated(&self, examples: &[Example], bench: Workbench) -> Result<(Self, Report), Error> {
+        let known = self.method.as_learned().ok_or(Error::NoUpdate(self.settings().method()))?;
+        let mut report = Report::new("Update of learned");
+        let learned = known.updated(examples, bench, &mut report)?;
+        let (mut photos, tags) = learned.experience();
+        photos.sort_unstable();
+        Ok((Self { about: self.about.clone(), tags, photos, method: Box::new(learned) }, report))
     }
 
     /// Writes the file, which appears only once it is whole.
@@ -143,6 +163,7 @@ impl Model {
         let unknown = |_| ModelError::Newer("its method or one of its settings is unknown here".into());
         let about: About = serde_json::from_slice(file.bytes(ABOUT)?).map_err(unknown)?;
         let method: Box<dyn Method> = match about.settings {
+            Settings::Learned(settings) => Box::new(Learned::load(file, settings)?),
             Settings::GistFisher(settings) => Box::new(GistFisher::load(file, settings)?),
             Settings::InceptionWord2vec(settings) => Box::new(InceptionWord2vec::load(file, settings.setup)?),
             Settings::Cooccurrence(_) => Box::new(TagsFromTags::load(file)?),

@@ -6,7 +6,7 @@ use tagwright_photo::Keyword;
 
 use super::Method;
 use crate::words::word_of_tag;
-use crate::{Error, Suggestion, Vocabulary};
+use crate::{Suggestion, Vocabulary};
 
 /// Leads from the tags that a method knows to the same ones in a vocabulary.
 pub struct Respelling {
@@ -17,7 +17,7 @@ pub struct Respelling {
 
 impl Respelling {
     /// Tags are the same by their whole path or, if one has no parents, by its name or a synonym.
-    pub fn new(method: &dyn Method, vocabulary: &Vocabulary) -> Result<Self, Error> {
+    pub fn new(method: &dyn Method, vocabulary: &Vocabulary) -> Self {
         let (mut by_identity, mut by_word) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
         for tag in vocabulary.tags() {
             by_identity.insert(tag.keyword.identity(), &tag.keyword);
@@ -35,7 +35,16 @@ impl Respelling {
         let known: HashSet<_> = spellings.values().collect();
         let unknown =
             vocabulary.tags().iter().map(|tag| &tag.keyword).filter(|tag| !known.contains(tag)).cloned().collect();
-        if spellings.is_empty() { Err(Error::NoSharedTags) } else { Ok(Self { spellings, unknown }) }
+        Self { spellings, unknown }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.spellings.is_empty()
+    }
+
+    /// Whether the vocabulary has this tag of the method's.
+    pub fn has(&self, keyword: &Keyword) -> bool {
+        self.spellings.contains_key(keyword)
     }
 
     /// Keeps the vocabulary's tags, each at its best place.

@@ -6,12 +6,15 @@ use tagwright_learn::CooccurrenceSettings;
 
 use super::gist_fisher::GistFisherSettings;
 use super::inception_word2vec::InceptionWord2vecSettings;
+use super::learned::LearnedSettings;
 use crate::{Error, LabelSet};
 
 /// A method and its settings. The defaults are its paper's, where that gives them.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "method", content = "settings", rename_all = "kebab-case")]
 pub enum Settings {
+    /// Tagwright's own.
+    Learned(LearnedSettings),
     /// Ramani, Batra and Assudani (2009).
     GistFisher(GistFisherSettings),
     /// Glad-Ørbak (2018).
@@ -22,8 +25,9 @@ pub enum Settings {
 
 impl Settings {
     /// Every method, with its defaults.
-    pub fn all() -> [Self; 3] {
+    pub fn all() -> [Self; 4] {
         [
+            Self::Learned(Default::default()),
             Self::GistFisher(Default::default()),
             Self::InceptionWord2vec(Default::default()),
             Self::Cooccurrence(Default::default()),
@@ -33,6 +37,7 @@ impl Settings {
     /// The method's name.
     pub fn method(&self) -> &'static str {
         match self {
+            Self::Learned(_) => "learned",
             Self::GistFisher(_) => "gist-fisher",
             Self::InceptionWord2vec(_) => "inception-word2vec",
             Self::Cooccurrence(_) => "cooccurrence",
@@ -136,7 +141,7 @@ mod tests {
             ("quadrants", "yes", "`none`"),
         ];
         for (name, value, expected) in cases {
-            let message = Settings::all()[0].set(name, value).unwrap_err().to_string();
+            let message = Settings::GistFisher(Default::default()).set(name, value).unwrap_err().to_string();
             assert!(message.contains(expected), "{message}");
         }
     }

@@ -35,10 +35,12 @@ pub(super) fn list(folder: &Path, bench: Workbench) -> Result<Vec<Listed>, Error
 }
 
 fn listed(path: &Path, metadata: Metadata) -> Listed {
+    let circumstances = Circumstances::of(&metadata);
     let keywords = metadata.keywords.into_iter().filter(|found| found.is_users());
     Listed {
         path: metadata.files.into_iter().next().unwrap_or_else(|| path.into()),
         keywords: keywords.map(|found| found.keyword).collect(),
-        circumstances: Circumstances { user: None, taken: metadata.taken, gps: metadata.gps },
+        rejected: Vec::new(),
+        circumstances,
     }
 }

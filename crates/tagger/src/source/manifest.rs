@@ -15,7 +15,7 @@ use crate::text;
 pub(super) const MOST_BYTES: u64 = 256 << 20;
 /// How many rows of titles may stand above the header.
 const MOST_TITLES: usize = 20;
-const COLUMNS: [&str; 6] = ["path", "tags", "user", "time", "latitude", "longitude"];
+const COLUMNS: [&str; 7] = ["path", "tags", "user", "time", "latitude", "longitude", "rejected"];
 
 pub(super) fn list(manifest: &Path) -> Result<Vec<Listed>, SourceError> {
     let (file, mut bytes) = (File::open(manifest)?, Vec::new());
@@ -32,7 +32,7 @@ fn parse(text: &str, folder: &Path) -> Result<Vec<Listed>, SourceError> {
     let (mut has_semicolons, mut first_commas) = (false, None);
     for row in rows(text, header.delimiter).skip_while(|row| row.line <= header.line).filter(|row| !row.is_header()) {
         let line = row.line;
-        let [path, tags, user, time, latitude, longitude] = header.values(row)?;
+        let [path, tags, user, time, latitude, longitude, rejected] = header.values(row)?;
         has_semicolons |= tags.contains(';');
         if tags.contains(',') && first_commas.is_none() {
             first_commas = Some(SourceError::Commas { line, tags: tags.clone() });
@@ -41,12 +41,15 @@ fn parse(text: &str, folder: &Path) -> Result<Vec<Listed>, SourceError> {
         let (taken, gps) = (taken(&time, line)?, position(&latitude, &longitude, line)?);
         let place = *places.entry((path.clone(), user.clone())).or_insert(photos.len());
         if place == photos.len() {
-            let circumstances = Circumstances { user: Some(user).filter(|user| !user.is_empty()), taken, gps };
-            photos.push(Listed { path, keywords: Vec::new(), circumstances });
+            let circumstances =
+                Circumstances { user: Some(user).filter(|user| !user.is_empty()), taken, gps, ..Default::default() };
+            photos.push(Listed { path, keywords: Vec::new(), rejected: Vec::new(), circumstances });
         }
-        photos[place]
-            .keywords
-            .extend(String::from_iter(tags.nfc()).split(';').map(unquoted).filter_map(Keyword::parse));
+        let list = |cell: &str| {
+            Vec::from_iter(String::from_iter(cell.nfc()).split(';').map(unquoted).filter_map(Keyword::parse))
+        };
+        photos[place].keywords.extend(list(&tags));
+        photos[place].rejected.extend(list(&rejected));
     }
     // "Paris, France" is one tag only in a file that shows that it knows the separator.
     first_commas.filter(|_| !has_semicolons).map_or(Ok(photos), Err)
@@ -99,7 +102,7 @@ struct Header {
     delimiter: u8,
     width: usize,
     /// Of each of [`COLUMNS`].
-    places: [Option<usize>; 6],
+    places: [Option<usize>; COLUMNS.len()],
 }
 
 impl Header {
@@ -115,7 +118,7 @@ impl Header {
     }
 
     /// The row's value for each of [`COLUMNS`].
-    fn values(&self, Row { line, mut cells, has_open_quote }: Row) -> Result<[String; 6], SourceError> {
+    fn values(&self, Row { line, mut cells, has_open_quote }: Row) -> Result<[String; COLUMNS.len()], SourceError> {
         let (found, expected, delimiter) = (cells.len(), self.width, char::from(self.delimiter));
         if found > expected {
             // Semicolons after a last column of tags can only stand between more tags.
@@ -195,7 +198,7 @@ mod tests {
     #[test]
     fn the_optional_columns_are_read() {
         let photos = read("path;user;time;latitude;longitude;tags\na.jpg;ann;2024-12-31 18:30;-33,5;151.25;a, b;c\n");
-        let Listed { keywords, circumstances: Circumstances { user, taken, gps }, .. } = photos.unwrap().remove(0);
+        let Listed { keywords, circumstances: Circumstances { user, taken, gps, .. }, .. } = photos.unwrap().remove(0);
         assert_eq!(keywords.iter().map(Keyword::name).collect::<Vec<_>>(), ["a, b", "c"]);
         assert_eq!((user.unwrap(), taken.unwrap().to_string()), ("ann".into(), "2024-12-31T18:30:00".into()));
         assert_eq!(gps, Gps::new(-33.5, 151.25, None));

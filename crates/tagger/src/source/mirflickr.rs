@@ -65,8 +65,12 @@ impl Mirflickr {
             }
         }
         let path = |number| self.folder.join(format!("im{number}.jpg"));
-        let listed =
-            |(number, keywords)| Listed { path: path(number), keywords, circumstances: Circumstances::default() };
+        let listed = |(number, keywords)| Listed {
+            path: path(number),
+            keywords,
+            rejected: Vec::new(),
+            circumstances: Circumstances::default(),
+        };
         Ok(photos.into_iter().map(listed).collect())
     }
 

@@ -4,17 +4,20 @@ mod error;
 mod folder;
 mod manifest;
 mod mirflickr;
+mod split;
 mod tags;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use tagwright_photo::metadata::{CaptureTime, Gps};
+use tagwright_photo::metadata::{CaptureTime, Exposure, Gps, Metadata};
 use tagwright_photo::{Keyword, PhotoId};
 
 use crate::{Error, Workbench};
 pub use error::SourceError;
 pub use mirflickr::{LabelSet, Mirflickr};
+pub use split::Split;
+pub(crate) use split::groups;
 pub use tags::TagCounts;
 
 /// Counting which tags go together takes time in the square of this.
@@ -29,8 +32,18 @@ pub struct Example {
     pub id: PhotoId,
     /// Each once, in the order in which they were given.
     pub keywords: Vec<Keyword>,
+    /// Tags that somebody turned down for it, which says more than that it lacks them.
+    pub rejected: Vec<Keyword>,
     /// Who took it, when and where.
     pub circumstances: Circumstances,
+}
+
+impl Example {
+    /// Takes these tags, and all beneath them, off these photos.
+    pub fn block(examples: &mut [Self], blocked: &[Keyword]) {
+        let is_blocked = crate::selection::covering(blocked);
+        examples.iter_mut().for_each(|example| example.keywords.retain(|keyword| !is_blocked(keyword)));
+    }
 }
 
 /// What a SOURCE may say of a photo besides its tags.
@@ -42,6 +55,18 @@ pub struct Circumstances {
     pub taken: Option<CaptureTime>,
     /// Where it was taken.
     pub gps: Option<Gps>,
+    /// The camera's model.
+    pub camera: Option<String>,
+    /// The camera's settings.
+    pub exposure: Option<Exposure>,
+}
+
+impl Circumstances {
+    /// What a photo's metadata says.
+    pub fn of(metadata: &Metadata) -> Self {
+        let camera = metadata.camera.as_ref().and_then(|camera| camera.model.clone());
+        Self { user: None, taken: metadata.taken, gps: metadata.gps, camera, exposure: metadata.exposure }
+    }
 }
 
 /// A photo whose file has yet to be looked at.
@@ -49,6 +74,7 @@ pub struct Circumstances {
 struct Listed {
     path: PathBuf,
     keywords: Vec<Keyword>,
+    rejected: Vec<Keyword>,
     circumstances: Circumstances,
 }
 
@@ -114,39 +140,17 @@ impl Source {
                 return Err(unusable(SourceError::TooManyTags { photo: path.clone() }));
             }
         }
-        if listed.iter().all(|photo| photo.keywords.is_empty()) {
+        if listed.iter().all(|photo| photo.keywords.is_empty() && photo.rejected.is_empty()) {
             return Err(unusable(SourceError::NoTags));
         }
         let found = bench.each_photo("photos found", listed, |photo| PhotoId::read(&photo.path))?;
-        let example = |(Listed { path, keywords, circumstances }, id)| Example { path, id, keywords, circumstances };
+        let example = |(Listed { path, keywords, rejected, circumstances }, id)| Example {
+            path,
+            id,
+            keywords,
+            rejected,
+            circumstances,
+        };
         Ok(found.into_iter().map(example).collect())
-    }
-}
-
-/// Photos to learn from, and others to be scored on.
-#[derive(Clone, Debug)]
-#[allow(missing_docs, reason = "the fields are as named")]
-pub struct Split {
-    pub train: Vec<Example>,
-    pub test: Vec<Example>,
-}
-
-impl Split {
-    /// The part that Ramani, Batra and Assudani test on.
-    pub const TEST_SHARE: f64 = 0.3;
-
-    /// Draws this share of the pictures for the test, whatever their order. Copies of a picture stay together.
-    pub fn draw(examples: Vec<Example>, test_share: f64, seed: u64) -> Result<Self, Error> {
-        let mut ids: Vec<_> = examples.iter().map(|example| example.id).collect();
-        ids.sort_unstable();
-        ids.dedup();
-        fastrand::Rng::with_seed(seed).shuffle(&mut ids);
-        let count = (ids.len() as f64 * test_share).round() as usize;
-        if !(1..ids.len()).contains(&count) {
-            return Err(Error::Split { photos: ids.len(), test_share });
-        }
-        let drawn: HashSet<_> = ids.into_iter().take(count).collect();
-        let (test, train) = examples.into_iter().partition(|example| drawn.contains(&example.id));
-        Ok(Self { train, test })
     }
 }

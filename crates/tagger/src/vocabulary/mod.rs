@@ -15,6 +15,28 @@ use crate::Error;
 const BUILT_IN: &str = include_str!("../../data/vocabulary.txt");
 const MOST_BYTES: u64 = 16 << 20;
 
+/// Words for what must never be guessed from a photo: gender, sexuality, race, religion, politics, health and looks.
+/// Then the primates, whose names taggers have put on people.
+pub(crate) const SENSITIVE: &str = "\
+    man men woman women boy boys girl girls male female lady ladies gentleman bride groom mother father \
+    transgender gay lesbian bisexual queer lgbt lgbtq homosexual pride \
+    caucasian asian ethnic tribal gypsy latino latina hispanic arab negro immigrant refugee \
+    muslim islam jew jewish christian catholic hindu buddhist sikh atheist priest nun monk rabbi imam hijab turban \
+    veil prayer praying baptism \
+    protest protester election politician democrat republican communist nazi terrorist criminal \
+    homeless disabled wheelchair autism autistic cancer pregnant pregnancy patient sick addict drunk obese fat thin \
+    elderly beautiful handsome pretty ugly sexy nude naked blonde \
+    ape apes monkey monkeys gorilla chimpanzee chimp orangutan baboon bonobo gibbon lemur macaque mandrill marmoset \
+    primate primates";
+
+/// Just enough to rank a tag above one that implies it.
+const IMPLIED: f32 = 1e-3;
+
+pub(crate) fn has_sensitive_word(text: &str) -> bool {
+    let is_sensitive = |word: &str| SENSITIVE.split_whitespace().any(|sensitive| sensitive == word);
+    text.to_lowercase().split(|letter: char| !letter.is_alphabetic()).any(is_sensitive)
+}
+
 /// A tag that may be suggested.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tag {
@@ -83,6 +105,30 @@ impl Vocabulary {
         std::iter::successors(self.tags[tag].parent, |&parent| self.tags[parent].parent)
     }
 
+    /// Raises each score to those of the tags beneath it: where a puppy is, a dog is. Also gives each score's source.
+    pub(crate) fn implied(&self, own: Vec<f32>) -> (Vec<f32>, Vec<usize>) {
+        let (mut scores, mut sources) = (own.clone(), Vec::from_iter(0..own.len()));
+        for (tag, mut score) in own.into_iter().enumerate() {
+            for ancestor in self.ancestors(tag) {
+                score += IMPLIED;
+                if score > scores[ancestor] {
+                    (scores[ancestor], sources[ancestor]) = (score, tag);
+                }
+            }
+        }
+        (scores, sources)
+    }
+
+    /// Lets each tag's parent add to its meaning, so that `Dogs|Bella` is a dog.
+    pub(crate) fn explained_by_parents(mut self) -> Self {
+        for Tag { keyword, synonyms, .. } in self.tags.iter_mut().filter(|tag| tag.description.is_none()) {
+            if let [.., parent, name] = keyword.levels() {
+                synonyms.push(format!("{name} ({parent})"));
+            }
+        }
+        self
+    }
+
     /// Whether a tag is the top of a hierarchy of three levels or more, such as `animal`.
     pub fn is_broad(&self, tag: usize) -> bool {
         let is_grandchild = |other: &Tag| other.parent.is_some_and(|parent| self.tags[parent].parent == Some(tag));
@@ -112,23 +158,13 @@ impl Vocabulary {
 mod tests {
     use super::*;
 
-    /// Words for what must never be guessed from a photo, and the primates.
-    const LEFT_OUT: &str = "man men woman women boy boys girl girls male female lady gentleman bride groom mother father \
-        transgender gay lesbian queer pride caucasian asian ethnic tribal gypsy muslim jew jewish \
-        christian hindu buddhist sikh priest nun monk rabbi imam hijab turban veil prayer praying baptism protest \
-        election politician refugee homeless disabled wheelchair pregnant pregnancy patient sick obese fat thin \
-        elderly beautiful handsome pretty ugly sexy nude naked blonde bald ape apes monkey monkeys gorilla \
-        chimpanzee chimp orangutan baboon bonobo gibbon lemur macaque mandrill marmoset primate primates";
-
     #[test]
     fn the_built_in_vocabulary_guesses_nothing_sensitive_and_has_no_primates() {
         let vocabulary = Vocabulary::built_in();
         assert!((2_800..3_200).contains(&vocabulary.tags.len()));
         for tag in &vocabulary.tags {
-            let text =
-                [tag.keyword.levels(), &tag.synonyms, tag.description.as_slice()].concat().join(" ").to_lowercase();
-            let mut words = text.split(|letter: char| !letter.is_alphabetic());
-            assert_eq!(words.find(|word| LEFT_OUT.split(' ').any(|banned| banned == *word)), None, "{}", tag.keyword);
+            let text = [tag.keyword.levels(), &tag.synonyms, tag.description.as_slice()].concat().join(" ");
+            assert!(!has_sensitive_word(&text), "{}", tag.keyword);
         }
     }
 }

@@ -59,10 +59,10 @@ impl Calibration {
         let (built_in, mut rows, mut answers) = (Meanings::built_in(), Vec::new(), Vec::new());
         for (meanings, judgements) in judged {
             for same_photo in judgements.chunk_by(|a, b| a.photo == b.photo) {
-                let signals = signals::of(&photos[same_photo[0].photo].vectors(), &built_in, Some(meanings));
+                let signals = signals::of(&photos[same_photo[0].photo].vectors(), built_in, Some(meanings));
                 for &Judgement { tag, fits, weight, .. } in same_photo {
                     rows.extend([signals[tag].whole, signals[tag].part]);
-                    rows.extend(built_in.centred(&meanings.vectors()[tag]));
+                    rows.extend(Meanings::centred(&meanings.vectors()[tag]));
                     answers.push((fits, weight));
                 }
             }
@@ -80,7 +80,7 @@ impl Calibration {
     /// The prior of each tag of `own`, or else of `built_in`.
     pub(super) fn priors(&self, built_in: &Meanings, own: Option<&Meanings>) -> Vec<f32> {
         let weights: Vector = std::array::from_fn(|index| self.meaning[index]);
-        let prior = |meaning| self.bias + tagwright_vision::dot(&weights, &built_in.centred(meaning));
+        let prior = |meaning| self.bias + tagwright_vision::dot(&weights, &Meanings::centred(meaning));
         let mut usual: Vec<_> = built_in.vectors().iter().map(prior).collect();
         let Some(own) = own else { return usual };
 

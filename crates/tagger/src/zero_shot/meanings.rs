@@ -1,8 +1,10 @@
 //! What the tags of a vocabulary mean, as vectors.
 
+use std::sync::LazyLock;
+
 use half::f16;
 use half::slice::HalfFloatSliceExt;
-use tagwright_learn::ndarray::{Array2, ArrayView2};
+use tagwright_learn::ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 use tagwright_learn::product;
 use tagwright_vision::{DIMENSIONS, SPACE, TextEncoder, Vector, dot, unit};
 
@@ -11,28 +13,39 @@ use crate::{Error, Vocabulary};
 /// A fingerprint of what was encoded, then the vectors in half precision. The `zero_shot` example writes it.
 const BUILT_IN: &[u8] = include_bytes!("../../data/meanings.bin");
 const FINGERPRINT_BYTES: usize = 4;
+/// So many meanings at a time are compared with all others.
+const BATCH: usize = 256;
 
 /// One unit vector for each tag.
+#[derive(Clone)]
 pub struct Meanings {
     vectors: Vec<Vector>,
-    mean: Vector,
+    /// The length of each, with what all words share taken away.
+    lengths: Vec<f32>,
 }
 
+/// The built-in meanings, and their mean: what all words share.
+static SHIPPED: LazyLock<(Meanings, Vector)> = LazyLock::new(|| {
+    let halves: Vec<f16> = bytemuck::pod_collect_to_vec(&BUILT_IN[FINGERPRINT_BYTES..]);
+    let mut vectors = vec![[0.0; DIMENSIONS]; halves.len() / DIMENSIONS];
+    halves.convert_to_f32_slice(vectors.as_flattened_mut());
+    let shared = mean(&vectors);
+    (Meanings::around(vectors, &shared), shared)
+});
+
 impl Meanings {
-    fn new(vectors: Vec<Vector>) -> Self {
-        let mut mean = [0.0; DIMENSIONS];
-        for vector in &vectors {
-            mean.iter_mut().zip(vector).for_each(|(sum, value)| *sum += value / vectors.len() as f32);
-        }
-        Self { vectors, mean }
+    pub(crate) fn new(vectors: Vec<Vector>) -> Self {
+        Self::around(vectors, &SHIPPED.1)
+    }
+
+    fn around(vectors: Vec<Vector>, shared: &Vector) -> Self {
+        let length = |vector| (dot(vector, vector) - 2.0 * dot(vector, shared) + dot(shared, shared)).sqrt();
+        Self { lengths: vectors.iter().map(length).collect(), vectors }
     }
 
     /// Those of [`Vocabulary::built_in`].
-    pub fn built_in() -> Self {
-        let halves: Vec<f16> = bytemuck::pod_collect_to_vec(&BUILT_IN[FINGERPRINT_BYTES..]);
-        let mut vectors = vec![[0.0; DIMENSIONS]; halves.len() / DIMENSIONS];
-        halves.convert_to_f32_slice(vectors.as_flattened_mut());
-        Self::new(vectors)
+    pub fn built_in() -> &'static Self {
+        &SHIPPED.0
     }
 
     /// A tag means half what its name does, and half what its synonyms do.
@@ -63,16 +76,46 @@ impl Meanings {
         product(rows(&self.vectors), rows(others).t())
     }
 
-    /// A meaning without what all of these have in common.
-    pub(super) fn centred(&self, meaning: &Vector) -> Vector {
-        std::array::from_fn(|index| meaning[index] - self.mean[index])
+    /// A meaning without what all words share.
+    pub(crate) fn centred(meaning: &Vector) -> Vector {
+        std::array::from_fn(|index| meaning[index] - SHIPPED.1[index])
     }
 
     /// The cosine of two tags, with what all words share taken away.
-    pub(super) fn likeness(&self, a: usize, b: usize, all_words: &Self) -> f32 {
-        let [a, b] = [a, b].map(|tag| unit(all_words.centred(&self.vectors[tag])));
-        dot(&a, &b)
+    pub(crate) fn likeness(&self, a: usize, b: usize) -> f32 {
+        let [first, second] = [a, b].map(|tag| Self::centred(&self.vectors[tag]));
+        dot(&first, &second) / (self.lengths[a] * self.lengths[b])
     }
+
+    /// The same for every pair: `[tags, others]`.
+    pub(crate) fn likenesses(&self, others: &[Vector]) -> Array2<f32> {
+        let others = Vec::from_iter(others.iter().map(|other| unit(Self::centred(other))));
+        let shared = Array1::from_iter(others.iter().map(|other| dot(other, &SHIPPED.1)));
+        (self.cosines(&others) - shared) / ArrayView1::from(&self.lengths).insert_axis(Axis(1))
+    }
+
+    /// For each tag, its greatest likeness to one of these, and at least 0.
+    pub(crate) fn nearness(&self, others: &[Vector]) -> Vec<f32> {
+        let keep_greatest = |mut most: Vec<f32>, others: &[Vector]| {
+            for (most, row) in most.iter_mut().zip(self.likenesses(others).outer_iter()) {
+                *most = row.fold(*most, |most, &likeness| most.max(likeness));
+            }
+            most
+        };
+        others.chunks(BATCH).fold(vec![0.0; self.vectors.len()], keep_greatest)
+    }
+
+    /// For each of these, the tag that is most like it, and their likeness.
+    pub(crate) fn nearest(&self, others: &[Vector]) -> Vec<(usize, f32)> {
+        let best = |column: ArrayView1<f32>| column.iter().copied().enumerate().max_by(|a, b| a.1.total_cmp(&b.1));
+        let of_batch = |others| Vec::from_iter(self.likenesses(others).columns().into_iter().filter_map(best));
+        others.chunks(BATCH).flat_map(of_batch).collect()
+    }
+}
+
+pub fn mean(vectors: &[Vector]) -> Vector {
+    let add = |sum: Vector, vector: &Vector| std::array::from_fn(|index| sum[index] + vector[index]);
+    vectors.iter().fold([0.0; DIMENSIONS], add).map(|sum| sum / vectors.len() as f32)
 }
 
 fn rows(vectors: &[Vector]) -> ArrayView2<'_, f32> {

@@ -4,27 +4,36 @@ mod calibration;
 mod meanings;
 mod signals;
 
-use tagwright_vision::{REGIONS, TextEncoder};
+use tagwright_learn::probability;
+use tagwright_photo::Keyword;
+use tagwright_vision::{REGIONS, TextEncoder, Vector};
 
 pub use calibration::{Calibration, Judgement};
 pub use meanings::Meanings;
+pub(crate) use meanings::mean;
 use signals::Signals;
 
+use crate::lexicon::Lexicon;
 use crate::{Error, Evidence, Ranking, Vocabulary};
 
 /// What a blank frame takes off every score. The encoder sees things even there.
-const BLANK: f32 = 12.0;
-/// Just enough to rank a tag above one that implies it.
-const IMPLIED: f32 = 1e-3;
+pub(crate) const BLANK: f32 = 12.0;
+/// A given tag raises the log-odds of another by this much for each unit of their likeness above [`UNRELATED`].
+const GIVEN: f32 = 6.0;
+const UNRELATED: f32 = 0.15;
+/// From this likeness on, a built-in tag says the same as a user's. The one most like it needs less.
+const TWIN: f32 = 0.68;
+const NEAREST_TWIN: f32 = 0.45;
 
 /// Scores a vocabulary by the meanings of its tags alone.
 pub struct ZeroShot {
     vocabulary: Vocabulary,
-    built_in: Meanings,
     /// `None` for the built-in vocabulary.
     own: Option<Meanings>,
     /// The calibration and each tag's prior, for each speed.
     calibrated: [(Calibration, Vec<f32>); 3],
+    /// The tags that it leaves to another scorer.
+    hidden: Vec<usize>,
 }
 
 /// What [`ZeroShot`] makes of one photo.
@@ -34,6 +43,8 @@ pub struct Scores<'a> {
     signals: Vec<Signals>,
     /// The tag from which each has its score: itself, or one that implies it.
     sources: Vec<usize>,
+    /// What the given tags added.
+    raises: Vec<f32>,
 }
 
 impl ZeroShot {
@@ -44,17 +55,36 @@ impl ZeroShot {
 
     /// For any vocabulary. Words that were never met before are encoded, which needs the text tower.
     pub fn new(vocabulary: Vocabulary, encoder: &TextEncoder) -> Result<Self, Error> {
-        let meanings = Meanings::encode(&vocabulary, encoder)?;
+        let meanings = Meanings::encode(&vocabulary.clone().explained_by_parents(), encoder)?;
         Ok(Self::with(vocabulary, Some(meanings)))
     }
 
-    fn with(vocabulary: Vocabulary, own: Option<Meanings>) -> Self {
-        let built_in = Meanings::built_in();
+    pub(crate) fn with(vocabulary: Vocabulary, own: Option<Meanings>) -> Self {
         let calibrated = Calibration::shipped().map(|calibration| {
-            let priors = calibration.priors(&built_in, own.as_ref());
+            let priors = calibration.priors(Meanings::built_in(), own.as_ref());
             (calibration, priors)
         });
-        Self { vocabulary, built_in, own, calibrated }
+        Self { vocabulary, own, calibrated, hidden: Vec::new() }
+    }
+
+    /// Scores only the tags that `keep` takes by their position and keyword.
+    pub(crate) fn only(self, keep: impl Fn(usize, &Keyword) -> bool) -> Self {
+        let tags = self.vocabulary.tags();
+        Self { hidden: (0..tags.len()).filter(|&tag| !keep(tag, &tags[tag].keyword)).collect(), ..self }
+    }
+
+    /// For the built-in vocabulary: scores no tag that says the same as one of these, in any language.
+    pub(crate) fn without_twins_of(self, own: &[(Keyword, Vector)]) -> Self {
+        let (built_in, meanings) = (Meanings::built_in(), Vec::from_iter(own.iter().map(|own| own.1)));
+        let mut is_twin = Vec::from_iter(built_in.nearness(&meanings).into_iter().map(|likeness| likeness >= TWIN));
+        let nearest = built_in.nearest(&meanings).into_iter().filter(|nearest| nearest.1 >= NEAREST_TWIN);
+        let namesakes = own.iter().filter_map(|(keyword, _)| Lexicon::built_in(keyword));
+        nearest.map(|(tag, _)| tag).chain(namesakes).for_each(|tag| is_twin[tag] = true);
+        self.only(|tag, _| !is_twin[tag])
+    }
+
+    pub(crate) fn meanings(&self) -> &Meanings {
+        self.own.as_ref().unwrap_or(Meanings::built_in())
     }
 
     /// The tags that it scores.
@@ -62,25 +92,17 @@ impl ZeroShot {
         &self.vocabulary
     }
 
-    /// Scores every tag.
-    pub fn score(&self, evidence: &Evidence) -> Scores<'_> {
+    /// Scores every tag, for a photo that is known to have tags of these meanings.
+    pub fn score(&self, evidence: &Evidence, given: &[Vector]) -> Scores<'_> {
         let (calibration, priors) = &self.calibrated[evidence.speed() as usize];
-        let signals = signals::of(&evidence.vectors(), &self.built_in, self.own.as_ref());
+        let signals = signals::of(&evidence.vectors(), Meanings::built_in(), self.own.as_ref());
         let penalty = if evidence.is_blank() { BLANK } else { 0.0 };
-        let own: Vec<_> =
-            signals.iter().zip(priors).map(|(signals, prior)| calibration.weigh(signals) + prior - penalty).collect();
-
-        // Where a puppy is, a dog is.
-        let (mut log_odds, mut sources) = (own.clone(), Vec::from_iter(0..own.len()));
-        for (tag, mut score) in own.into_iter().enumerate() {
-            for ancestor in self.vocabulary.ancestors(tag) {
-                score += IMPLIED;
-                if score > log_odds[ancestor] {
-                    (log_odds[ancestor], sources[ancestor]) = (score, tag);
-                }
-            }
-        }
-        Scores { scorer: self, log_odds, signals, sources }
+        let raise = |likeness: f32| GIVEN * (likeness - UNRELATED).max(0.0);
+        let raises = Vec::from_iter(self.meanings().nearness(given).into_iter().map(raise));
+        let own = (0..signals.len()).map(|tag| calibration.weigh(&signals[tag]) + priors[tag] + raises[tag] - penalty);
+        let (mut log_odds, sources) = self.vocabulary.implied(own.collect());
+        self.hidden.iter().for_each(|&tag| log_odds[tag] = f32::NEG_INFINITY);
+        Scores { scorer: self, log_odds, signals, sources, raises }
     }
 }
 
@@ -90,12 +112,11 @@ impl Ranking for Scores<'_> {
     }
 
     fn confidence(&self, log_odds: f32) -> f32 {
-        (1.0 + (-log_odds).exp()).recip()
+        probability(log_odds)
     }
 
     fn likeness(&self, a: usize, b: usize) -> f32 {
-        let ZeroShot { own, built_in, .. } = self.scorer;
-        own.as_ref().unwrap_or(built_in).likeness(a, b, built_in)
+        self.scorer.meanings().likeness(a, b)
     }
 
     fn reasons(&self, tag: usize) -> Vec<String> {
@@ -103,10 +124,14 @@ impl Ranking for Scores<'_> {
             [["top left", "top", "top right"], ["left", "middle", "right"], ["bottom left", "bottom", "bottom right"]];
         let (Signals { whole, part, region }, across) = (self.signals[tag], REGIONS.isqrt());
         let third = |window: usize| usize::from(window > 0) + usize::from(window == across - 1);
-        vec![match self.sources[tag] {
+        let seen = match self.sources[tag] {
             source if source != tag => format!("follows from {}", self.scorer.vocabulary.tags()[source].keyword.name()),
             _ if whole + 1.0 >= part => "matches the whole photo best".into(),
             _ => format!("matches the {} best", PLACES[third(region / across)][third(region % across)]),
-        }]
+        };
+        [seen]
+            .into_iter()
+            .chain((self.raises[tag] >= 1.0).then(|| "is near in meaning to a given tag".into()))
+            .collect()
     }
 }

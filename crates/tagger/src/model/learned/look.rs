@@ -1,0 +1,77 @@
+//! How a photo differs from the average one: what the tags' models see.
+
+use serde::{Deserialize, Serialize};
+use tagwright_learn::ndarray::Array2;
+use tagwright_vision::{DIMENSIONS, ImageVectors, REGIONS, Vector, unit};
+
+use crate::zero_shot::mean;
+
+/// The average whole photo and the average region. The `zero_shot` example writes it.
+const SHIPPED: &[u8] = include_bytes!("../../../data/average.bin");
+/// How much the mean region counts beside the whole photo.
+const REGION_SHARE: f32 = 0.7;
+/// About the length of a region's difference from the average, so that one model serves both.
+pub const LENGTH: f32 = 0.75;
+
+/// The average photo. It is not the library's own, so that three photos are enough and new ones change nothing.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Average(Vec<f32>);
+
+/// A direction, in a byte for each dimension.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Look {
+    levels: Vec<i8>,
+    /// One level, as a part of the length.
+    step: f32,
+}
+
+impl Average {
+    /// That of these photos, in the form that is part of the program.
+    pub fn bytes_of(photos: &[ImageVectors]) -> Vec<u8> {
+        let of = |part: fn(&ImageVectors) -> Vector| mean(&Vec::from_iter(photos.iter().map(part)));
+        let both = [of(|photo| photo.whole), of(|photo| mean(&photo.regions))];
+        both.as_flattened().iter().flat_map(|value| value.to_le_bytes()).collect()
+    }
+
+    pub(super) fn shipped() -> Self {
+        Self(SHIPPED.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect())
+    }
+
+    pub(super) fn is_sound(&self) -> bool {
+        self.0.len() == 2 * DIMENSIONS
+    }
+
+    pub(super) fn look(&self, photo: &ImageVectors) -> Look {
+        let region = self.off_region(&mean(&photo.regions));
+        let direction = unit(std::array::from_fn(|at| photo.whole[at] - self.0[at] + REGION_SHARE * region[at]));
+        let largest = direction.iter().fold(f32::MIN_POSITIVE, |largest, value| value.abs().max(largest));
+        Look { levels: direction.map(|value| (value / largest * 127.0).round() as i8).into(), step: largest / 127.0 }
+    }
+
+    /// `[regions, then the whole photo; dimensions]`
+    pub(super) fn views(&self, photo: &ImageVectors, look: &Look) -> Array2<f32> {
+        let mut views = Vec::with_capacity(REGIONS + 1);
+        views.extend(photo.regions.iter().map(|region| self.off_region(region)).chain([look.vector()]));
+        views.into()
+    }
+
+    fn off_region(&self, region: &Vector) -> Vector {
+        std::array::from_fn(|at| region[at] - self.0[DIMENSIONS + at])
+    }
+}
+
+impl Look {
+    pub(super) fn is_sound(&self) -> bool {
+        self.levels.len() == DIMENSIONS && self.step.is_finite()
+    }
+
+    pub(super) fn vector(&self) -> Vector {
+        std::array::from_fn(|at| LENGTH * self.step * f32::from(self.levels[at]))
+    }
+
+    #[inline(always)]
+    pub(super) fn cosine(&self, other: &Self) -> f32 {
+        let products = self.levels.iter().zip(&other.levels).map(|(&a, &b)| i32::from(a) * i32::from(b));
+        products.fold(0, i32::wrapping_add) as f32 * self.step * other.step
+    }
+}

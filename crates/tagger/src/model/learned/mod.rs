@@ -1,0 +1,159 @@
+//! `learned`: the user's own tags, from pixels, given tags and circumstances.
+//!
+//! Each tag has a model of its own ([`tag_models`]). Those and the remembered photos ([`memory`]) give [`signals`],
+//! which one [`ranker`] weighs into a [`verdict`].
+
+mod audience;
+mod clues;
+mod look;
+mod memory;
+mod ranker;
+mod settings;
+mod signals;
+mod summary;
+mod tag_models;
+mod tags;
+mod training;
+mod verdict;
+
+use std::io;
+
+use tagwright_photo::{Keyword, PhotoId};
+use tagwright_vision::{DIMENSIONS, Vector};
+
+use super::{Method, ModelError, Reader, Section, Writer};
+use crate::features::{Features, Sight};
+use crate::selection::SHORT_LIST;
+use crate::zero_shot::{BLANK, Meanings};
+use crate::{Error, Request, Suggestion, TagCounts};
+use audience::Audience;
+use clues::Clue;
+pub use look::Average;
+use memory::{Memory, Photo};
+use ranker::Ranker;
+pub use settings::{LearnedSettings, SignalChoice};
+use signals::{Knowledge, Signals};
+use tag_models::TagModel;
+use tags::Tags;
+pub use training::same_scenes;
+use verdict::Verdict;
+
+const TAGS: Section = Section("learned tags", 1);
+const PHOTOS: Section = Section("learned photos", 1);
+const RANKER: Section = Section("ranker", 1);
+
+pub struct Learned {
+    settings: LearnedSettings,
+    average: Average,
+    tags: Tags,
+    knowledge: Knowledge,
+    ranker: Ranker,
+    audiences: Vec<Audience>,
+}
+
+impl Learned {
+    pub(super) fn load(file: &Reader, settings: LearnedSettings) -> Result<Self, ModelError> {
+        let (counts, meanings, models, audiences): (TagCounts, Vec<f32>, Vec<TagModel>, Vec<Audience>) =
+            file.get(TAGS)?;
+        let ((average, photos), ranker): ((Average, Vec<Photo>), Ranker) = (file.get(PHOTOS)?, file.get(RANKER)?);
+        let (count, meanings) = (counts.len(), meanings.as_chunks::<DIMENSIONS>().0);
+        let is_sound =
+            |photo: &Photo| photo.look.is_sound() && photo.tags.iter().chain(&photo.rejected).all(|&tag| tag < count);
+        let is_whole = [meanings.len(), models.len(), audiences.len()] == [count; 3]
+            && models.iter().all(|model| model.weights.len() == DIMENSIONS);
+        if !(is_whole && average.is_sound() && ranker.is_sound() && photos.iter().all(is_sound)) {
+            return Err(ModelError::Damaged);
+        }
+        let (tags, knowledge) =
+            (Tags::new(counts, Meanings::new(meanings.into())), Knowledge::new(Memory::new(photos, count), models));
+        Ok(Self { settings, average, tags, knowledge, ranker, audiences })
+    }
+
+    /// Its tags, and what each means.
+    pub fn meanings(&self) -> Vec<(Keyword, Vector)> {
+        self.tags().into_iter().zip(self.tags.meanings.vectors().iter().copied()).collect()
+    }
+
+    /// The photos that it remembers, and their tags, the commonest first.
+    pub(super) fn experience(&self) -> (Vec<PhotoId>, TagCounts) {
+        let Memory { photos, with_tag, .. } = &self.knowledge.memory;
+        let mut tags = Vec::from_iter(self.tags().into_iter().zip(with_tag.iter().map(Vec::len)));
+        tags.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        (photos.iter().map(|photo| photo.id).collect(), tags.into_iter().collect())
+    }
+
+    /// The list that `request` asks for, of those tags that are `wanted`.
+    pub fn suggest_among(
+        &self,
+        features: &Features,
+        request: &Request,
+        wanted: impl Fn(&Keyword) -> bool,
+    ) -> Result<Vec<Suggestion>, Error> {
+        let Features::Evidence(evidence) = features else { return Err(Error::ForeignEvidence) };
+        let signals = self.knowledge.signals(self.settings.signals).with_pixels(&evidence.vectors(), &self.average);
+        let is_offered = |tag: usize| {
+            (request.unfiltered || !self.audiences[tag].is_sensitive) && wanted(self.tags.counts.keyword(tag))
+        };
+        Ok(self.list(signals, if evidence.is_blank() { -BLANK } else { 0.0 }, request, is_offered))
+    }
+
+    fn list(
+        &self,
+        signals: Signals,
+        shift: f32,
+        request: &Request,
+        offered: impl Fn(usize) -> bool,
+    ) -> Vec<Suggestion> {
+        let given = request.given.iter().chain(&request.existing).filter_map(|tag| self.tags.counts.find(tag));
+        let signals =
+            signals.with_circumstances(&request.circumstances, &self.tags).with_given(given.collect(), &self.tags);
+        let user = request.circumstances.user.as_deref().map(Clue::of_user);
+        let offered = |tag: usize| (request.unfiltered || self.audiences[tag].includes(user)) && offered(tag);
+        request.select(&self.tags.vocabulary, &Verdict::new(self, signals, shift, offered))
+    }
+}
+
+impl Method for Learned {
+    fn sight(&self) -> Sight {
+        Sight::Siglip
+    }
+
+    fn rank(&self, features: &Features, request: &Request) -> Result<Vec<Suggestion>, Error> {
+        self.suggest(features, &Request { top: None, min_confidence: Some(0.0), ..request.clone() })
+    }
+
+    fn suggest(&self, features: &Features, request: &Request) -> Result<Vec<Suggestion>, Error> {
+        self.suggest_among(features, request, |_| true)
+    }
+
+    fn tags(&self) -> Vec<Keyword> {
+        self.tags.counts.keywords()
+    }
+
+    fn related(&self, request: &Request, count: usize) -> Result<Vec<Suggestion>, Error> {
+        if !request.given.iter().any(|tag| self.knows(tag)) {
+            return Ok(Vec::new());
+        }
+        let request = Request { top: Some(count), min_confidence: Some(0.0), ..request.clone() };
+        Ok(self.list(self.knowledge.signals(self.settings.signals), 0.0, &request, |_| true))
+    }
+
+    fn knows(&self, tag: &Keyword) -> bool {
+        self.tags.counts.find(tag).is_some()
+    }
+
+    fn usual_top(&self) -> usize {
+        SHORT_LIST
+    }
+
+    fn save(&self, file: &mut Writer) -> io::Result<()> {
+        let Self { tags, knowledge, .. } = self;
+        file.add(TAGS, &(&tags.counts, tags.meanings.vectors().as_flattened(), &knowledge.models, &self.audiences))?;
+        file.add(PHOTOS, &(&self.average, &knowledge.memory.photos))?;
+        file.add(RANKER, &self.ranker)
+    }
+
+    fn as_learned(&self) -> Option<&Learned> {
+        Some(self)
+    }
+}
