@@ -4,6 +4,8 @@
 //! matrix products a step for all tags: one for the gradients, and one for how each photo's log-odds move along
 //! the new directions. With those, the length of the step is one Newton step that costs no further product.
 
+use std::ops::Range;
+
 use ndarray::{Array2, ArrayView1, ArrayView2, ArrayViewMut1, Axis, s};
 use rayon::prelude::*;
 
@@ -11,7 +13,7 @@ use crate::Error;
 use crate::logistic::probability;
 use crate::matrix::{check_finite, product};
 
-const STEPS: usize = 12;
+const STEPS: usize = 10;
 /// Tags are fitted in blocks, so that memory does not grow with photos times tags.
 const BLOCK: usize = 256;
 /// No photo's log-odds move further in one step.
@@ -31,10 +33,20 @@ pub struct Lesson {
     pub accepted: Vec<usize>,
     /// The rows for which somebody turned it down.
     pub rejected: Vec<usize>,
+    /// The rows that count only in part, and that part.
+    pub faint: (Range<usize>, f32),
     /// The weights without evidence.
     pub start: Vec<f32>,
     /// How firmly the weights are held there.
     pub penalty: f32,
+}
+
+impl Lesson {
+    /// The rows whose weight is not one.
+    fn uneven(&self) -> impl Iterator<Item = (usize, f32)> {
+        let faint = self.faint.0.clone().map(|row| (row, self.faint.1));
+        self.rejected.iter().map(|&row| (row, REJECTION)).chain(faint)
+    }
 }
 
 /// The weights and the bias for each lesson. Rows should be at most of length one, with a mean near zero.
@@ -42,7 +54,8 @@ pub fn fit_classifiers(data: ArrayView2<f32>, lessons: &[Lesson]) -> Result<Vec<
     for lesson in lessons {
         Error::unless_equal("weights", lesson.start.len(), data.ncols())?;
         Error::unless(lesson.penalty > 0.0, "penalty", "above 0")?;
-        let is_in_range = lesson.accepted.iter().chain(&lesson.rejected).all(|&row| row < data.nrows());
+        let is_in_range =
+            lesson.accepted.iter().copied().chain(lesson.uneven().map(|(row, _)| row)).all(|row| row < data.nrows());
         Error::unless(is_in_range, "each photo's number", "below the count of photos")?;
     }
     let blocks = lessons.chunks(BLOCK).map(|lessons| fit_block(data, lessons));
@@ -62,7 +75,7 @@ fn fit_block(data: ArrayView2<f32>, lessons: &[Lesson]) -> Result<Vec<(Vec<f32>,
         for (tag, fit) in fits.iter_mut().enumerate() {
             fit.turn(gradients.row(tag), errors.row(tag).sum(), directions.row_mut(tag));
         }
-        let moves = product(directions.slice(s![.., ..width]), data.t());
+        let moves = product(directions.slice(s![.., ..width]).to_owned().view(), data.t());
         let steps = fits.par_iter_mut().zip(moves.outer_iter()).zip(directions.outer_iter());
         steps.for_each(|((fit, moves), direction)| fit.step(moves, direction));
     }
@@ -87,6 +100,8 @@ impl<'a> Fit<'a> {
         let mut bias = USUAL_BIAS;
         for _ in 0..4 {
             let expected: f32 = at_start.iter().map(|log_odds| probability(log_odds + bias)).sum();
+            let uneven = lesson.uneven().map(|(row, weight)| (weight - 1.0) * probability(at_start[row] + bias));
+            let expected = (expected + uneven.sum::<f32>()).max(0.0);
             bias += ((lesson.accepted.len() as f32 + 0.5) / (expected + 0.5)).ln().clamp(-LONGEST_STEP, LONGEST_STEP);
         }
         let mut change = vec![0.0; lesson.start.len()];
@@ -106,9 +121,9 @@ impl<'a> Fit<'a> {
             *bend = *error * (1.0 - *error);
         }
         self.lesson.accepted.iter().for_each(|&photo| errors[photo] -= 1.0);
-        for &photo in &self.lesson.rejected {
-            errors[photo] *= REJECTION;
-            self.bends[photo] *= REJECTION;
+        for (photo, weight) in self.lesson.uneven() {
+            errors[photo] *= weight;
+            self.bends[photo] *= weight;
         }
     }
 
@@ -155,7 +170,7 @@ mod tests {
     }
 
     fn lesson(accepted: Vec<usize>, rejected: Vec<usize>) -> Lesson {
-        Lesson { accepted, rejected, start: vec![0.0; 4], penalty: 0.5 }
+        Lesson { accepted, rejected, faint: (0..0, 1.0), start: vec![0.0; 4], penalty: 0.5 }
     }
 
     #[test]

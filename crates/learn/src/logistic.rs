@@ -34,24 +34,28 @@ pub struct Logistic {
 impl Logistic {
     /// Minimises the weighted cross entropy plus `penalty · ‖weights‖² / 2`. Each row has an answer and its weight.
     pub fn fit(data: ArrayView2<f32>, answers: &[(bool, f32)], penalty: f32) -> Result<Self, Error> {
+        Error::unless(penalty > 0.0, "penalty", "above 0")?;
         let targets = Vec::from_iter(answers.iter().map(|&(answer, weight)| (f32::from(answer), weight)));
-        Self { weights: vec![0.0; data.ncols()], bias: 0.0 }.newton(data, &targets, penalty, 0.0)
+        Self { weights: vec![0.0; data.ncols()], bias: 0.0 }.adapted(
+            data,
+            &targets,
+            &[vec![penalty; data.ncols()], vec![0.0]].concat(),
+        )
     }
 
-    /// Like [`Logistic::fit`], but the penalty holds weights and bias near these, and an answer is any number whose
-    /// expected value is the probability.
-    pub fn adapted(&self, data: ArrayView2<f32>, targets: &[(f32, f32)], penalty: f32) -> Result<Self, Error> {
-        if targets.is_empty() { Ok(self.clone()) } else { self.newton(data, targets, penalty, penalty) }
-    }
-
-    fn newton(&self, data: ArrayView2<f32>, targets: &[(f32, f32)], penalty: f32, on_bias: f32) -> Result<Self, Error> {
+    /// Like [`Logistic::fit`], but each weight, and last the bias, is held near this one by its own penalty. An
+    /// answer is any number whose expected value is the probability.
+    pub fn adapted(&self, data: ArrayView2<f32>, targets: &[(f32, f32)], penalties: &[f32]) -> Result<Self, Error> {
+        if targets.is_empty() {
+            return Ok(self.clone());
+        }
         Error::unless_equal("answers", targets.len(), data.nrows())?;
         Error::unless_equal("features", data.ncols(), self.weights.len())?;
-        Error::unless(penalty > 0.0, "penalty", "above 0")?;
+        Error::unless_equal("penalties", penalties.len(), self.weights.len() + 1)?;
         check_finite(&data)?;
         let (features, total) = (data.ncols(), targets.iter().map(|target| f64::from(target.1)).sum::<f64>());
         let data = concatenate![Axis(1), data, Array2::ones((targets.len(), 1))];
-        let penalties = Array1::from_shape_fn(features + 1, |index| if index < features { penalty } else { on_bias });
+        let penalties = Array1::from(penalties.to_vec());
         let truth = Array1::from_iter(targets.iter().map(|target| target.0));
         let counts = Array1::from_iter(targets.iter().map(|target| target.1));
 
@@ -106,7 +110,7 @@ mod tests {
         // Half of the true answers are missing. Truly the odds are 1:3 at 0, and 3:1 at 1.
         let targets = [(2.0, 125.0), (0.0, 875.0), (2.0, 375.0), (0.0, 625.0)];
         let data = ndarray::array![[0.0], [0.0], [1.0], [1.0]];
-        let fitted = Logistic { weights: vec![-9.0], bias: 20.0 }.adapted(data.view(), &targets, 1e-3).unwrap();
+        let fitted = Logistic { weights: vec![-9.0], bias: 20.0 }.adapted(data.view(), &targets, &[1e-3; 2]).unwrap();
         assert!((fitted.bias + 3f32.ln()).abs() < 0.01 && (fitted.weights[0] - 9f32.ln()).abs() < 0.01, "{fitted:?}");
     }
 }

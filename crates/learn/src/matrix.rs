@@ -16,7 +16,7 @@ pub const BATCH: usize = 512;
 pub fn product(a: ArrayView2<f32>, b: ArrayView2<f32>) -> Array2<f32> {
     // A single row would take another path, whose rounding depends on the number of threads.
     if a.nrows() == 1 {
-        return product(a.select(Axis(0), &[0, 0]).view(), b).slice_move(s![..1, ..]);
+        return product(a.select(Axis(0), &[0, 0]).view(), b).slice(s![..1, ..]).to_owned();
     }
     let mut result = Array2::zeros((a.nrows(), b.ncols()));
     add_product(&mut result, a, b);

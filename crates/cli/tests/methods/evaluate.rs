@@ -82,7 +82,11 @@ fn the_page_needs_no_other_file_and_keeps_tags_as_text() {
     let run = lab.run(&format!("evaluate odd.csv --method gist-fisher {SMALL} --report page.html --format csv")).ok();
     assert!(run.stdout.contains("Tags,'=1+1,"), "{run:?}");
     let page = lab.read("page.html");
-    assert!(page.contains("&lt;b&gt;R&amp;D") && !page.contains("<b>") && !page.contains("NaN"));
+    assert!(
+        page.contains("&lt;b&gt;R&amp;D")
+            && !page.contains("<b>")
+            && !page.split('"').filter(|part| !part.starts_with("data:")).any(|part| part.contains("NaN"))
+    );
     assert_eq!(["<svg", "src=", "src=\"data:image/png", "href"].map(|text| page.matches(text).count()), [2, 12, 12, 0]);
 }
 

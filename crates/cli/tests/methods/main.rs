@@ -1,6 +1,7 @@
 //! `train`, `evaluate`, `related`, `reproduce` and `tag --model`, driven as a user would, on generated photos.
 
 mod evaluate;
+mod learned;
 mod models;
 mod reproduce;
 mod sources;

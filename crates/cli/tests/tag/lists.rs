@@ -25,8 +25,19 @@ fn the_examples_get_short_lists_that_name_their_subjects() {
 fn a_given_tag_is_left_out_of_the_plain_ranking() {
     let plain = objects(&mut tagwright("tag cat.jpg --top 31 --min-confidence 0"));
     let given = objects(&mut tagwright("tag cat.jpg --top 30 --min-confidence 0 --given CAT"));
-    let rest: Vec<_> = names(&plain[0]).into_iter().filter(|&name| name != "cat").collect();
-    assert_eq!((rest.len(), rest), (30, names(&given[0])));
+    assert_eq!(
+        [&plain, &given].map(|list| (names(&list[0]).len(), names(&list[0]).contains(&"cat"))),
+        [(31, true), (30, false)]
+    );
+}
+
+#[test]
+fn a_given_tag_raises_those_near_it_in_meaning() {
+    let rank = |options: &str| {
+        let list = objects(&mut tagwright(&format!("tag coffee.jpg --min-confidence 0{options}")));
+        names(&list[0]).iter().position(|&name| name == "pancakes").unwrap()
+    };
+    assert!(2 * rank(" --given waffle") < rank(""));
 }
 
 #[test]
@@ -56,7 +67,10 @@ fn a_vocabulary_is_answered_in_its_own_words() {
     let file = folder.path().join("keywords.txt");
     fs::write(&file, "[Tiere]\r\n\tKatze\r\n\t\t{Mieze}\r\n\tHund\r\nRakete\r\nコーヒー\r\nFahrrad\r\n").unwrap();
     let photos = ["cat.jpg", "coffee.jpg", "rocket.jpg"].map(|name| examples().join(name));
-    let answers = objects(tagwright("tag --vocabulary").arg(file).args(photos));
+    let answers = objects(tagwright("tag --vocabulary").arg(&file).args(photos));
     assert_eq!(answers.iter().map(names).collect::<Vec<_>>(), [["Katze"], ["コーヒー"], ["Rakete"]]);
     assert_eq!(answers[0]["tags"][0]["hierarchy"], json!(["Tiere", "Katze"]));
+
+    fs::write(&file, "Katze").unwrap();
+    assert_eq!(names(&objects(tagwright("tag cat.jpg --vocabulary").arg(file))[0]), ["Katze"]);
 }

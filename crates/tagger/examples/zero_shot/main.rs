@@ -3,11 +3,12 @@
 //! ```text
 //! cargo run --release --example zero_shot meanings
 //! cargo run --release --example zero_shot calibration MIRFLICKR/topics-train.csv
+//! cargo run --release --example zero_shot average MIRFLICKR/topics-train.csv
 //! ```
 //!
 //! The calibration is fitted on the manifest's first photos: on their topics, labelled by MIRFLICKR's
 //! annotators, and on `judgements.tsv`, which says for 480 of them which of 30 built-in tags fit and
-//! which do not. Those are model-labelled. The same step writes the average of those photos, for `learned`.
+//! which do not. Those are model-labelled. The average, which `learned` needs, is of the same photos.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -24,7 +25,7 @@ const PHOTOS: usize = 1_000;
 /// There are few topics, each judged very often.
 const TOPIC_WEIGHT: f32 = 0.1;
 
-type Outcome = Result<(), Box<dyn std::error::Error>>;
+type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
 fn main() -> Outcome {
     let store = Store::from_env()?;
@@ -35,13 +36,28 @@ fn main() -> Outcome {
             Meanings::encode(&vocabulary, &encoder)?.to_bytes(&vocabulary),
         )?),
         [table, manifest] if table == "calibration" => calibrate(&store, &vocabulary, &encoder, manifest.as_ref()),
-        _ => Err("usage: zero_shot meanings | zero_shot calibration MANIFEST".into()),
+        [table, manifest] if table == "average" => {
+            let vectors =
+                Vec::from_iter(see(&store, Speed::default(), manifest.as_ref())?.iter().map(Evidence::vectors));
+            Ok(fs::write(format!("{DATA}/average.bin"), Average::bytes_of(&vectors)?)?)
+        }
+        _ => Err("usage: zero_shot meanings | zero_shot calibration|average MANIFEST".into()),
     }
+}
+
+/// Each photo's path and topics.
+fn rows(manifest: &str) -> Vec<(&str, &str)> {
+    manifest.lines().skip(1).take(PHOTOS).filter_map(|line| line.split_once(',')).collect()
+}
+
+fn see(store: &Store, speed: Speed, manifest: &Path) -> Outcome<Vec<Evidence>> {
+    let (encoder, text) = (PhotoEncoder::load(store, speed)?, fs::read_to_string(manifest)?);
+    Ok(rows(&text).par_iter().map(|row| encoder.evidence(&manifest.with_file_name(row.0))).collect::<Result<_, _>>()?)
 }
 
 fn calibrate(store: &Store, vocabulary: &Vocabulary, encoder: &TextEncoder, manifest: &Path) -> Outcome {
     let text = fs::read_to_string(manifest)?;
-    let rows: Vec<_> = text.lines().skip(1).take(PHOTOS).filter_map(|line| line.split_once(',')).collect();
+    let rows = rows(&text);
     let topics = BTreeSet::from_iter(rows.iter().flat_map(|row| row.1.split_terminator(';')));
 
     let (mut of_topics, mut of_built_in) = (Vec::new(), Vec::new());
@@ -70,13 +86,7 @@ fn calibrate(store: &Store, vocabulary: &Vocabulary, encoder: &TextEncoder, mani
 
     let mut calibrations = Vec::new();
     for speed in Speed::ALL {
-        let encoder = PhotoEncoder::load(store, speed)?;
-        let photos = rows.par_iter().map(|row| encoder.evidence(&manifest.with_file_name(row.0)));
-        let photos = photos.collect::<Result<Vec<_>, _>>()?;
-        if speed == Speed::default() {
-            let vectors = Vec::from_iter(photos.iter().map(Evidence::vectors));
-            fs::write(format!("{DATA}/average.bin"), Average::bytes_of(&vectors))?;
-        }
+        let photos = see(store, speed, manifest)?;
         let judged = [(Meanings::built_in(), &of_built_in[..]), (&topics, &of_topics[..])];
         calibrations.push(Calibration::fit(&photos, &judged)?);
     }

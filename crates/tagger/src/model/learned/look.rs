@@ -1,13 +1,15 @@
 //! How a photo differs from the average one: what the tags' models see.
 
 use serde::{Deserialize, Serialize};
-use tagwright_learn::ndarray::Array2;
+use tagwright_learn::ndarray::{Array2, ArrayView2};
+use tagwright_learn::{Clusters, KMeansSettings};
 use tagwright_vision::{DIMENSIONS, ImageVectors, REGIONS, Vector, unit};
 
 use crate::zero_shot::mean;
 
-/// The average whole photo and the average region. The `zero_shot` example writes it.
+/// The average whole photo, the average region, and the looks of [`KINDS`] common kinds of photo. The `zero_shot` example writes it.
 const SHIPPED: &[u8] = include_bytes!("../../../data/average.bin");
+const KINDS: usize = 100;
 /// How much the mean region counts beside the whole photo.
 const REGION_SHARE: f32 = 0.7;
 /// About the length of a region's difference from the average, so that one model serves both.
@@ -27,14 +29,23 @@ pub struct Look {
 
 impl Average {
     /// That of these photos, in the form that is part of the program.
-    pub fn bytes_of(photos: &[ImageVectors]) -> Vec<u8> {
+    pub fn bytes_of(photos: &[ImageVectors]) -> Result<Vec<u8>, tagwright_learn::Error> {
         let of = |part: fn(&ImageVectors) -> Vector| mean(&Vec::from_iter(photos.iter().map(part)));
         let both = [of(|photo| photo.whole), of(|photo| mean(&photo.regions))];
-        both.as_flattened().iter().flat_map(|value| value.to_le_bytes()).collect()
+        let average = Self(both.concat());
+        let looks = Vec::from_iter(photos.iter().map(|photo| average.look(photo).vector()));
+        let kinds =
+            Clusters::fit(ArrayView2::from(&looks[..]), &KMeansSettings { clusters: KINDS, ..Default::default() })?;
+        Ok(average.0.iter().chain(kinds.centres()).flat_map(|value| value.to_le_bytes()).collect())
     }
 
     pub(super) fn shipped() -> Self {
-        Self(SHIPPED.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect())
+        Self(shipped()[..2].concat())
+    }
+
+    /// Looks that stand in for the rest of the world, where a library has few photos without a tag.
+    pub(super) fn strangers() -> impl Iterator<Item = Vector> {
+        shipped().into_iter().skip(2).map(|kind| unit(kind).map(|value| LENGTH * value))
     }
 
     pub(super) fn is_sound(&self) -> bool {
@@ -58,6 +69,11 @@ impl Average {
     fn off_region(&self, region: &Vector) -> Vector {
         std::array::from_fn(|at| region[at] - self.0[DIMENSIONS + at])
     }
+}
+
+fn shipped() -> Vec<Vector> {
+    let numbers = Vec::from_iter(SHIPPED.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)));
+    numbers.as_chunks().0.into()
 }
 
 impl Look {

@@ -10,8 +10,9 @@ use tagwright_learn::{Error, Logistic, probability};
 
 use super::signals::{CLUES, SIGNALS, Signals, WHOLE};
 
-/// How firmly a ranker keeps to the defaults. A few hundred typed tags outweigh it.
-const PENALTY: f32 = 20.0;
+/// How firmly each weight keeps to its default, and last the bias: the more, the larger its signal's numbers are.
+const PENALTIES: [f32; SIGNALS + 1] =
+    [200.0, 200.0, 200.0, 200.0, 200.0, 2.0, 50.0, 50.0, 2.0, 1.0, 20.0, 20.0, 20.0, 20.0, 20.0, 20.0, 5.0];
 /// The surest suggestions are as many as this part of the typed tags.
 const SUREST: f32 = 0.1;
 /// A share of typed tags starts from this many that were all typed.
@@ -20,8 +21,8 @@ const BENEFIT_OF_DOUBT: f32 = 3.0;
 /// For a library too small to fit its own: rounded from fits on MIRFLICKR, without given tags and with them.
 /// That has no circumstances, whose weights are those of evidence that is counted about once between them.
 const DEFAULTS: [([f32; CLUES], f32); 2] = [
-    ([0.6, 0.55, 0.25, 0.0, -0.15, 0.0, 0.0, 0.0, 0.0, 5.0], -1.0),
-    ([0.5, 0.45, 0.2, -0.2, -0.15, 3.0, 0.0, 0.3, 1.0, 5.0], -3.0),
+    ([0.6, 0.7, 0.3, -0.1, -0.1, 0.0, 0.0, 0.0, 0.0, 5.0], -1.0),
+    ([0.7, 0.7, 0.2, -0.4, -0.1, 3.0, 0.0, 0.2, 0.5, 5.0], -2.0),
 ];
 const DEFAULT_CLUES: [f32; SIGNALS - CLUES] = [0.5, 0.4, 0.4, 0.1, 0.1, 0.1];
 
@@ -52,17 +53,23 @@ impl Plain {
 
 impl Case {
     /// Keeps every typed tag, and of the many others mostly the likely ones.
-    pub fn draw(signals: &Signals, typed: &[usize], random: &mut fastrand::Rng) -> Vec<Self> {
+    /// The photo counts as this `share` of one.
+    pub fn draw(signals: &Signals, typed: &[usize], share: f32, random: &mut fastrand::Rng) -> Vec<Self> {
         let table = signals.table();
+        // That a tag has not been given yet is nothing against it, so the rest stand for the given ones too.
+        let still_to_come = 1.0 - signals.given.len() as f32 / typed.len().max(1) as f32;
         let draw = |tag: usize| {
             let is_typed = typed.binary_search(&tag).is_ok();
             let floor = 20.0 / table.ncols() as f32;
-            let chance = if is_typed { 1.0 } else { (30.0 * probability(table[[WHOLE, tag]]) + floor).min(1.0) };
+            let chance =
+                if is_typed { still_to_come } else { (30.0 * probability(table[[WHOLE, tag]]) + floor).min(1.0) };
             let case =
-                || Self { signals: std::array::from_fn(|row| table[[row, tag]]), is_typed, weight: 1.0 / chance };
-            (random.f32() < chance).then(case)
+                || Self { signals: std::array::from_fn(|row| table[[row, tag]]), is_typed, weight: share / chance };
+            (is_typed || random.f32() < chance).then(case)
         };
-        (0..table.ncols()).filter(|tag| !signals.given.contains(tag)).filter_map(draw).collect()
+        // A finished model has examples of every tag.
+        let is_open = |tag: &usize| signals.has_examples(*tag) && !signals.given.contains(tag);
+        (0..table.ncols()).filter(is_open).filter_map(draw).collect()
     }
 }
 
@@ -98,7 +105,7 @@ fn adapt(default: &Logistic, cases: &[Case], ceiling: Option<f32>) -> Result<(Lo
     let rows = ArrayView2::from(&rows[..]);
     let fit = |ceiling: f32| {
         let targets = Vec::from_iter(cases.iter().map(|case| (f32::from(case.is_typed) / ceiling, case.weight)));
-        default.adapted(rows, &targets, PENALTY / ceiling)
+        default.adapted(rows, &targets, &PENALTIES.map(|penalty| penalty / ceiling))
     };
     let ceiling = match ceiling {
         Some(known) => known,

@@ -80,6 +80,10 @@ impl<'a> Signals<'a> {
         self.table.view()
     }
 
+    pub fn has_examples(&self, tag: usize) -> bool {
+        !self.knowledge.memory.with_tag[tag].is_empty()
+    }
+
     pub fn with_pixels(mut self, photo: &ImageVectors, average: &Average) -> Self {
         let (Knowledge { memory, models, weights, .. }, look) = (self.knowledge, average.look(photo));
         // [tags, views]

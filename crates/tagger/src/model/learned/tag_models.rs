@@ -4,11 +4,11 @@ use std::sync::LazyLock;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use tagwright_learn::ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
+use tagwright_learn::ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
 use tagwright_learn::{Lesson, covariance_root, fit_classifiers, product};
 use tagwright_vision::DIMENSIONS;
 
-use super::look::LENGTH;
+use super::look::{Average, LENGTH};
 use super::memory::Memory;
 use crate::zero_shot::Meanings;
 
@@ -19,6 +19,8 @@ const FROM_EXAMPLES: f32 = 45.0;
 const EXTRA_PENALTY: f32 = 1.0;
 /// With this many examples a tag finds its way from any start.
 const ENOUGH: f32 = 30.0;
+/// Until this many photos lack a tag, strangers help to show what it is not.
+const CONTRAST: f32 = 40.0;
 /// The least cosine between two examples of a tag, on average, for pixels to say anything of it.
 const COHERENT: f32 = 0.02;
 
@@ -40,7 +42,9 @@ pub fn fit(
     tags: &[usize],
     penalty: f32,
 ) -> Result<Vec<TagModel>, tagwright_learn::Error> {
-    let looks = Array2::from(Vec::from_iter(memory.photos.iter().map(|photo| photo.look.vector())));
+    let own = memory.photos.iter().map(|photo| photo.look.vector());
+    let (rows, count) = (Array2::from(Vec::from_iter(own.chain(Average::strangers()))), memory.photos.len());
+    let looks = rows.slice(s![..count, ..]);
     let mut rejected = vec![Vec::new(); memory.with_tag.len()];
     for (number, photo) in memory.photos.iter().enumerate() {
         photo.rejected.iter().for_each(|&tag| rejected[tag].push(number));
@@ -62,10 +66,17 @@ pub fn fit(
             start.scaled_add(scale, &TOWARD_WORDS.dot(&examples.difference));
         }
         let (accepted, rejected) = (memory.with_tag[tag].clone(), std::mem::take(&mut rejected[tag]));
-        lessons.push(Lesson { accepted, rejected, start: start.to_vec(), penalty: penalty + EXTRA_PENALTY * unnamed });
+        let faint = (count..rows.nrows(), (1.0 - (count - accepted.len()) as f32 / CONTRAST).max(0.0));
+        lessons.push(Lesson {
+            accepted,
+            rejected,
+            faint,
+            start: start.to_vec(),
+            penalty: penalty + EXTRA_PENALTY * unnamed,
+        });
         visible.push(trust >= 1.0 || examples.coherence >= COHERENT);
     }
-    let models = fit_classifiers(looks.view(), &lessons)?.into_iter().zip(visible);
+    let models = fit_classifiers(rows.view(), &lessons)?.into_iter().zip(visible);
     Ok(models.map(|((weights, bias), is_visible)| TagModel { weights, bias, is_visible }).collect())
 }
 
@@ -89,7 +100,7 @@ impl Examples {
     fn new(looks: ArrayView2<f32>, sum_of_all: ArrayView1<f32>, photos: &[usize]) -> Self {
         let (count, sum) = (photos.len() as f32, looks.select(Axis(0), photos).sum_axis(Axis(0)));
         // Where the other photos are few, the average photo, at zero, stands in for them.
-        let (mean, others) = (&sum / count.max(1.0), (&sum_of_all - &sum) / (looks.nrows() as f32 - count + 10.0));
+        let (mean, others) = (&sum / count.max(1.0), (&sum_of_all - &sum) / (looks.nrows() as f32 - count).max(10.0));
         let (difference, square) = (&mean - &others, LENGTH * LENGTH);
         let chance = (square - mean.dot(&mean)) / (count - 1.0);
         let coherence = if count > 1.0 { (difference.dot(&difference) - chance) / square } else { 1.0 };

@@ -57,22 +57,22 @@ impl Learned {
             if sampled > SAMPLE / 2 {
                 break;
             }
-            let left_out: HashSet<_> = fold.iter().collect();
+            let left_out: HashSet<_> = fold.iter().map(|(number, _)| number).collect();
             let rest = photos.iter().enumerate().filter(|(number, _)| !left_out.contains(number));
             let (knowledge, sample) =
                 (fit(rest.map(|(_, photo)| photo.clone()).collect())?, &fold[..SAMPLE.min(fold.len())]);
-            let draw = |&number: &usize| {
+            let draw = |&(number, share): &(usize, f32)| {
                 let ((example, evidence), typed) = (&shown[number], &photos[number].tags);
                 let mut random = fastrand::Rng::with_seed(settings.seed ^ number as u64);
                 let signals = knowledge.signals(settings.signals).with_pixels(&evidence.vectors(), &average);
                 let signals = signals.with_circumstances(&example.circumstances, &tags);
-                let alone = Case::draw(&signals, typed, &mut random);
+                let alone = Case::draw(&signals, typed, share, &mut random);
                 if typed.len() < 2 {
                     return [alone, Vec::new()];
                 }
                 let count = random.usize(1..typed.len());
                 let given = random.choose_multiple(typed.iter().copied(), count);
-                [alone, Case::draw(&signals.with_given(given, &tags), typed, &mut random)]
+                [alone, Case::draw(&signals.with_given(given, &tags), typed, share, &mut random)]
             };
             for drawn in sample.par_iter().map(draw).collect::<Vec<_>>() {
                 cases.iter_mut().zip(drawn).for_each(|(cases, drawn)| cases.extend(drawn));
@@ -80,7 +80,7 @@ impl Learned {
             sampled += sample.len();
         }
         let sample = Vec::from_iter(folds.concat().into_iter().take(SAMPLE_BY_MEANING));
-        let plain = plain(&tags, sample.iter().map(|&number| (&*shown[number].1, &photos[number])).collect());
+        let plain = plain(&tags, sample.iter().map(|&(number, _)| (&*shown[number].1, &photos[number])).collect());
         let (ranker, knowledge) = (Ranker::fit(&cases, plain)?, fit(photos)?);
         let audiences = Audience::all(&knowledge.memory, &tags, settings.allow_sensitive, &encoder)?;
         let learned = Self { settings, average, tags, knowledge, ranker, audiences };
@@ -155,13 +155,16 @@ fn remember((example, evidence): &Shown, tags: &Tags, average: &Average) -> Phot
     }
 }
 
-/// The photos of each fold, in random order. Bursts and near-duplicates stay together.
-fn folds(shown: &[Shown], photos: &[Photo], seed: u64) -> [Vec<usize>; FOLDS] {
+/// The photos of each fold, in random order, each with its share of its burst.
+///
+/// Bursts and near-duplicates stay together, and count as one photo.
+fn folds(shown: &[Shown], photos: &[Photo], seed: u64) -> [Vec<(usize, f32)>; FOLDS] {
     let looks = Vec::from_iter(photos.iter().map(|photo| photo.look.vector()));
     let examples = Vec::from_iter(shown.iter().map(|shown| shown.0));
     let mut folds: [Vec<_>; FOLDS] = Default::default();
     for group in groups(&examples, near_duplicates(looks[..].into(), SAME_SCENE), seed) {
-        folds.iter_mut().min_by_key(|fold| fold.len()).expect("there are folds").extend(group);
+        let shares = group.iter().map(|&photo| (photo, 1.0 / group.len() as f32));
+        folds.iter_mut().min_by_key(|fold| fold.len()).expect("there are folds").extend(shares);
     }
     folds
 }
