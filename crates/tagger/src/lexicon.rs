@@ -1,6 +1,7 @@
 //! What given tags mean, without the text tower wherever that can be done.
 
 use std::collections::HashMap;
+use std::num::NonZeroUsize;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use tagwright_photo::Keyword;
@@ -8,7 +9,7 @@ use tagwright_vision::{InstructionSet, Store, TextEncoder, Vector};
 
 use crate::words::word_of_tag;
 use crate::zero_shot::Meanings;
-use crate::{Error, Request, Vocabulary};
+use crate::{Error, Request, Vocabulary, map_in_order};
 
 /// The built-in tag of each name and synonym. Names come last, so that they win.
 static BUILT_IN: LazyLock<HashMap<String, usize>> = LazyLock::new(|| {
@@ -49,7 +50,13 @@ impl Lexicon {
         };
         let mut meanings: Vec<_> = request.given.iter().chain(&request.existing).filter_map(known).collect();
         let new: Vec<_> = request.given.iter().filter(|keyword| known(keyword).is_none()).map(Keyword::name).collect();
-        let encoded = self.encoder.encode(&new)?;
+        if new.is_empty() {
+            return Ok(meanings);
+        }
+        // On threads of its own: one of the caller's pool might take up another photo, and wait for this lock.
+        let threads = NonZeroUsize::new(rayon::current_num_threads()).unwrap_or(NonZeroUsize::MIN);
+        let encoded = map_in_order(threads, [&new].into_iter(), |new| self.encoder.encode(new), |done| done.next())?;
+        let encoded = encoded.transpose()?.unwrap_or_default();
         others.extend(new.into_iter().map(word_of_tag).zip(encoded.iter().copied()));
         meanings.extend(encoded);
         Ok(meanings)

@@ -123,7 +123,7 @@ fn an_update_fits_only_what_changed_and_a_rejection_outweighs_a_missing_tag() {
         assert!(said.contains(&format!("Fitted {} of 6 tags", 1 + usize::from(!rejected.is_empty()))), "{said}");
         lab.confidence("Bella", "17.png")
     };
-    assert!(after("Tiere|Bella") < after("") - 0.2);
+    assert!(after("Tiere|Bella") < 0.7 * after(""));
     assert!(lab.confidence("Luna", "17.png") > 10.0 * lab.confidence("Luna", "18.png"));
 }
 

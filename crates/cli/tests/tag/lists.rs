@@ -41,6 +41,16 @@ fn a_given_tag_raises_those_near_it_in_meaning() {
 }
 
 #[test]
+#[ignore = "downloads the text tower"]
+fn a_given_word_need_not_be_built_in() {
+    let confidence = |options: &str| {
+        let list = objects(&mut tagwright(&format!("tag coffee.jpg cat.jpg --min-confidence 0{options}")));
+        list[1]["tags"][names(&list[1]).iter().position(|&name| name == "dog").unwrap()]["confidence"].as_f64().unwrap()
+    };
+    assert!(confidence(" --given Hund") > 2.0 * confidence(""));
+}
+
+#[test]
 fn text_and_csv_show_the_same_tags() {
     let best = names(&objects(&mut tagwright("tag cat.jpg"))[0])[0].to_owned();
     let text = Answer::of(&mut tagwright("tag cat.jpg --top 1")).stdout;

@@ -8,13 +8,14 @@ use tagwright_learn::ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 use tagwright_learn::product;
 use tagwright_vision::{DIMENSIONS, SPACE, TextEncoder, Vector, dot, unit};
 
+use super::accent::without_accent;
 use crate::{Error, Vocabulary};
 
 /// A fingerprint of what was encoded, then the vectors in half precision. The `zero_shot` example writes it.
 const BUILT_IN: &[u8] = include_bytes!("../../data/meanings.bin");
 const FINGERPRINT_BYTES: usize = 4;
 /// So many meanings at a time are compared with all others.
-const BATCH: usize = 256;
+pub(super) const BATCH: usize = 256;
 
 /// One unit vector for each tag.
 #[derive(Clone)]
@@ -58,6 +59,11 @@ impl Meanings {
             unit(own.fold(name, |sum, synonym| std::array::from_fn(|index| sum[index] + share * synonym[index])))
         });
         Ok(Self::new(meanings.collect()))
+    }
+
+    /// For a user's words: with the help of each tag's parent, and without the accent of their language.
+    pub(crate) fn of_own_words(vocabulary: Vocabulary, encoder: &TextEncoder) -> Result<Self, Error> {
+        Ok(Self::new(without_accent(Self::encode(&vocabulary.explained_by_parents(), encoder)?.vectors)))
     }
 
     /// The form in which the meanings of the built-in vocabulary are part of the program.

@@ -1,5 +1,6 @@
 //! Tagging without training: how well a photo, or a part of it, matches each tag's meaning.
 
+mod accent;
 mod calibration;
 mod meanings;
 mod signals;
@@ -20,7 +21,7 @@ use crate::{Error, Evidence, Ranking, Vocabulary};
 pub(crate) const BLANK: f32 = 12.0;
 /// A given tag raises the log-odds of another by this much for each unit of their likeness above [`UNRELATED`].
 const GIVEN: f32 = 6.0;
-const UNRELATED: f32 = 0.15;
+const UNRELATED: f32 = 0.3;
 /// From this likeness on, a built-in tag says the same as a user's. The one most like it needs less.
 const TWIN: f32 = 0.68;
 const NEAREST_TWIN: f32 = 0.45;
@@ -55,7 +56,7 @@ impl ZeroShot {
 
     /// For any vocabulary. Words that were never met before are encoded, which needs the text tower.
     pub fn new(vocabulary: Vocabulary, encoder: &TextEncoder) -> Result<Self, Error> {
-        let meanings = Meanings::encode(&vocabulary.clone().explained_by_parents(), encoder)?;
+        let meanings = Meanings::of_own_words(vocabulary.clone(), encoder)?;
         Ok(Self::with(vocabulary, Some(meanings)))
     }
 

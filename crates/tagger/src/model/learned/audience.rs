@@ -52,7 +52,9 @@ impl Audience {
 /// By its words, or by a meaning that is nearer to a sensitive word's than to any built-in tag's.
 fn sensitive(tags: &Tags, encoder: &TextEncoder) -> Result<Vec<bool>, Error> {
     let words = Vocabulary::of(SENSITIVE.split_whitespace().filter_map(Keyword::parse));
-    let own = tags.meanings.vectors();
+    // The model's own meanings lean toward the built-in tags, which are all harmless.
+    let own = Meanings::encode(&tags.vocabulary, encoder)?;
+    let own = own.vectors();
     let (sensitive, harmless) = (Meanings::encode(&words, encoder)?.nearest(own), Meanings::built_in().nearest(own));
     let judge = |(tag, (keyword, _)): (usize, (&Keyword, usize))| {
         has_sensitive_word(&keyword.to_string()) || sensitive[tag].1 >= harmless[tag].1.max(ALIKE)

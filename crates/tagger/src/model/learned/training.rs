@@ -18,7 +18,7 @@ use crate::features::{Features, Sight};
 use crate::report::Report;
 use crate::source::groups;
 use crate::zero_shot::{Meanings, ZeroShot};
-use crate::{Error, Evidence, Example, Ranking, TagCounts, Workbench};
+use crate::{Error, Evidence, Example, Ranking, TagCounts, Vocabulary, Workbench};
 
 const FOLDS: usize = 5;
 /// The ranker is fitted on at most this many photos, however many there are.
@@ -136,8 +136,8 @@ fn see<'a>(examples: &'a [Example], bench: Workbench) -> Result<Vec<Shown<'a>>, 
 /// Only tags that `known` lacks are encoded.
 fn with_meanings(counts: TagCounts, known: Option<&Tags>, encoder: &TextEncoder) -> Result<Tags, Error> {
     let known = known.map_or(&[][..], |known| known.meanings.vectors());
-    let new = crate::Vocabulary::of(counts.keywords().split_off(known.len())).explained_by_parents();
-    let meanings = Meanings::new([known, Meanings::encode(&new, encoder)?.vectors()].concat());
+    let new = Vocabulary::of(counts.keywords().split_off(known.len()));
+    let meanings = Meanings::new([known, Meanings::of_own_words(new, encoder)?.vectors()].concat());
     Ok(Tags::new(counts, meanings))
 }
 
