@@ -124,6 +124,10 @@ fn an_update_fits_only_what_changed_and_a_rejection_outweighs_a_missing_tag() {
         lab.confidence("Bella", "17.png")
     };
     assert!(after("Tiere|Bella") < 0.7 * after(""));
+    let again = lab.run_with_weights("train train.csv --update model --output model").ok().stdout;
+    assert!(again.contains("Fitted 0 of 6 tags"), "{again}");
+    lab.write("block.txt", "Tiere");
+    lab.run_with_weights("train train.csv --output other --block block.txt").is_refused_with("no tag is left to learn");
     assert!(lab.confidence("Luna", "17.png") > 10.0 * lab.confidence("Luna", "18.png"));
 }
 
@@ -132,7 +136,8 @@ fn an_update_fits_only_what_changed_and_a_rejection_outweighs_a_missing_tag() {
 fn a_tag_that_pixels_do_not_show_needs_the_time_or_the_place() {
     let lab = lab(52);
     let occasions = ["Lisbon;2019,2019-05-04,38.72,-9.14", "Oslo;2021,2021-11-20,59.91,10.75"];
-    let row = |number: usize| format!("{};{}", TAGS[number % 4], occasions[usize::from(number / 4 % 3 == 0)]);
+    let row =
+        |number: usize| format!("{};{}", TAGS[number % 4], occasions[usize::from((number / 4).is_multiple_of(3))]);
     lab.learn("", "tags,time,latitude,longitude", 0..48, row);
     assert_eq!(lab.suggested("49.png"), ["Bella"]);
     let there = r#"exif:DateTimeOriginal="2021-11-20T10:00:00" exif:GPSLatitude="59,55N" exif:GPSLongitude="10,45E""#;

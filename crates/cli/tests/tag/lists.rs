@@ -31,23 +31,25 @@ fn a_given_tag_is_left_out_of_the_plain_ranking() {
     );
 }
 
-#[test]
-fn a_given_tag_raises_those_near_it_in_meaning() {
-    let rank = |options: &str| {
-        let list = objects(&mut tagwright(&format!("tag coffee.jpg --min-confidence 0{options}")));
-        names(&list[0]).iter().position(|&name| name == "pancakes").unwrap()
+/// By what factor a given tag raises another's confidence.
+fn raise(given: &str, other: &str) -> f64 {
+    let confidence = |options: &str| {
+        let last = objects(&mut tagwright(&format!("tag cat.jpg coffee.jpg --min-confidence 0{options}"))).remove(1);
+        last["tags"][names(&last).iter().position(|&name| name == other).unwrap()]["confidence"].as_f64().unwrap()
     };
-    assert!(2 * rank(" --given waffle") < rank(""));
+    confidence(&format!(" --given {given}")) / confidence("")
+}
+
+#[test]
+fn a_given_tag_raises_only_those_near_it_in_meaning() {
+    assert!(raise("waffle", "pancakes") > 2.0);
+    assert_eq!(raise("waffle", "glacier"), 1.0);
 }
 
 #[test]
 #[ignore = "downloads the text tower"]
 fn a_given_word_need_not_be_built_in() {
-    let confidence = |options: &str| {
-        let list = objects(&mut tagwright(&format!("tag coffee.jpg cat.jpg --min-confidence 0{options}")));
-        list[1]["tags"][names(&list[1]).iter().position(|&name| name == "dog").unwrap()]["confidence"].as_f64().unwrap()
-    };
-    assert!(confidence(" --given Hund") > 2.0 * confidence(""));
+    assert!(raise("Hund", "dog") > 2.0);
 }
 
 #[test]

@@ -105,6 +105,8 @@ struct About {
     #[serde(flatten)]
     settings: Settings,
     encoder: String,
+    /// All speeds give vectors of one space, so this is only a record.
+    speed: String,
 }
 
 impl Model {
@@ -127,7 +129,15 @@ impl Model {
         let learned_from = if training.words.is_some() { &[] } else { examples };
         let mut photos: Vec<_> = learned_from.iter().map(|example| example.id).collect();
         photos.sort_unstable();
-        Ok((Self { about: About { settings, encoder: method.sight().space()? }, tags, photos, method }, report))
+        Ok((
+            Self {
+                about: About { settings, encoder: method.sight().space()?, speed: bench.speed.to_string() },
+                tags,
+                photos,
+                method,
+            },
+            report,
+        ))
     }
 
     /// A `learned` model with these examples added. One of a photo that it knows replaces what it had of that.

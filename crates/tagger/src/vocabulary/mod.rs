@@ -20,9 +20,9 @@ const MOST_BYTES: u64 = 16 << 20;
 pub(crate) const SENSITIVE: &str = "\
     man men woman women boy boys girl girls male female lady ladies gentleman bride groom mother father \
     transgender gay lesbian bisexual queer lgbt lgbtq homosexual pride \
-    caucasian asian ethnic tribal gypsy latino latina hispanic arab negro immigrant refugee \
+    caucasian asian ethnic tribal gypsy latino latina hispanic arabs negro immigrant refugee \
     muslim islam jew jewish christian catholic hindu buddhist sikh atheist priest nun monk rabbi imam hijab turban \
-    veil prayer praying baptism \
+    veil prayer baptism \
     protest protester election politician democrat republican communist nazi terrorist criminal \
     homeless disabled wheelchair autism autistic cancer pregnant pregnancy patient sick addict drunk obese fat thin \
     elderly beautiful handsome pretty ugly sexy nude naked blonde \

@@ -21,7 +21,7 @@ const PENALTY: f32 = 0.11;
 
 /// People list the things that they photograph, so a tag of a short list is likelier than the same word
 /// among thousands. Its prior moves this share of the way to a commonplace tag's.
-const SHORT_LIST_PULL: f32 = 0.5;
+const SHORT_LIST_PULL: f32 = 0.6;
 /// Above this many tags the pull fades. It ends at the size of the built-in vocabulary.
 const SHORT_LIST: f32 = 100.0;
 /// The rank, by prior, of that commonplace tag.

@@ -42,6 +42,9 @@ pub fn fit(
     tags: &[usize],
     penalty: f32,
 ) -> Result<Vec<TagModel>, tagwright_learn::Error> {
+    if tags.is_empty() {
+        return Ok(Vec::new());
+    }
     let own = memory.photos.iter().map(|photo| photo.look.vector());
     let (rows, count) = (Array2::from(Vec::from_iter(own.chain(Average::strangers()))), memory.photos.len());
     let looks = rows.slice(s![..count, ..]);

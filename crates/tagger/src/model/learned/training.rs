@@ -40,6 +40,9 @@ impl Learned {
         bench: Workbench,
         report: &mut Report,
     ) -> Result<Self, Error> {
+        if examples.iter().all(|example| example.keywords.is_empty()) {
+            return Err(Error::NoTagToLearn("is left to learn".into()));
+        }
         let (shown, average) = (see(examples, bench)?, Average::shipped());
         let encoder = TextEncoder::new(bench.store, InstructionSet::from_env()?);
         let tags = with_meanings(TagCounts::of(shown.iter().map(|shown| shown.0)), None, &encoder)?;
