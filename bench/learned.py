@@ -207,10 +207,15 @@ def circumstances() -> None:
                 print(f"{is_planted=} {count=} {is_used=}", figures(library[3000:], "--model", MODEL))
 
 
+def repeated(count: int) -> list[Row]:
+    """The photos with user tags again and again, as other users'."""
+    photos = rows("usertags-train")
+    return [photos[index % len(photos)] | {"user": str(index % 101)} for index in range(count)]
+
+
 def speed() -> None:
-    """User tags on 15,000 photos, some of them twice. scikit-learn fits every twentieth tag, on all cores."""
-    photos = (rows("usertags-train") * 2)[:15_000]
-    photos = [row | {"user": str(index // len(rows("usertags-train")))} for index, row in enumerate(photos)]
+    """scikit-learn fits every twentieth tag, on all cores."""
+    photos = repeated(15_000)
     seconds, columns = train(photos, "--set", "allow_sensitive=true"), names(photos)
     known, labels = vectors(photos), truth(photos, columns[::20])
     began = time.perf_counter()
@@ -221,10 +226,8 @@ def speed() -> None:
 
 
 def growth() -> None:
-    """The same photos again and again, as other users'."""
     for count in (15_000, 150_000):
-        photos = [row | {"user": str(copy)} for copy in range(13) for row in rows("usertags-train")][:count]
-        seconds = train(photos, "--set", "allow_sensitive=true")
+        seconds = train(repeated(count), "--set", "allow_sensitive=true")
         print(f"{count} photos: {seconds:.1f} s, {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10} MiB")
 
 
