@@ -64,6 +64,8 @@ impl Taps {
 pub(super) struct Resizer {
     layout: Layout,
     is_exact: bool,
+    /// Pillow 13 resizes down first where the height shrinks by over twice as many pixels as the width.
+    is_down_first: bool,
     across: Vec<Taps>,
     down: Vec<Taps>,
     /// The latest source rows, in 256ths of a level; row `y` is at `y % recent.len()`.
@@ -83,7 +85,7 @@ impl Resizer {
         Self::subsampled(from, Size::PIXEL, layout, to)
     }
 
-    /// Slower, but rounded like Pillow: across first, and to whole levels in between. Even differences of one level
+    /// Slower, but rounded like Pillow: to whole levels after each axis. Even differences of one level
     /// can move the encoder's vector by half a percent.
     pub fn exact(from: Size, layout: Layout, to: Size) -> Self {
         Self::with(from, Size::PIXEL, layout, to, true)
@@ -102,6 +104,7 @@ impl Resizer {
         Self {
             layout,
             is_exact,
+            is_down_first: picture.height.saturating_sub(to.height) > 2 * picture.width.saturating_sub(to.width),
             across: Taps::along(picture.width, cell.width, to.width, is_exact),
             down,
             recent: vec![vec![0; row_len]; window.unwrap_or(1)],
@@ -153,10 +156,9 @@ impl Resizer {
                 Layout::Rgba => flatten::<4, 3>(row, kept),
                 _ => kept.iter_mut().zip(row).for_each(|(wide, &level)| *wide = widened(level)),
             }
-            if self.is_exact {
-                let source = &*kept;
-                let pixel = |taps: &Taps, channel| widened(taps.exactly(|x| narrowed(source[x * channels + channel])));
-                *kept = self.across.iter().flat_map(|taps| (0..channels).map(|channel| pixel(taps, channel))).collect();
+            if self.is_exact && !self.is_down_first {
+                *kept =
+                    exactly_across(&self.across, channels, |at| narrowed(kept[at])).into_iter().map(widened).collect();
             }
             self.rows_in += 1;
             while (self.down.get(self.rows_out)).is_some_and(|taps| taps.end() <= self.rows_in) {
@@ -181,10 +183,15 @@ impl Resizer {
     }
 
     fn blend_down_exactly(&mut self) {
-        let len = self.across.len() * self.output.layout.channels();
-        for (at, level) in self.output.samples[self.rows_out * len..][..len].iter_mut().enumerate() {
-            *level = self.down[self.rows_out].exactly(|y| narrowed(self.recent[y % self.recent.len()][at]));
-        }
+        let channels = self.output.layout.channels();
+        let level = |at: usize| self.down[self.rows_out].exactly(|y| narrowed(self.recent[y % self.recent.len()][at]));
+        let row: Vec<_> = if self.is_down_first {
+            let wide = Vec::from_iter((0..self.blended.len()).map(level));
+            exactly_across(&self.across, channels, |at| wide[at])
+        } else {
+            (0..self.across.len() * channels).map(level).collect()
+        };
+        self.output.samples[self.rows_out * row.len()..][..row.len()].copy_from_slice(&row);
         self.rows_out += 1;
     }
 
@@ -215,6 +222,11 @@ impl Resizer {
             }
         }
     }
+}
+
+fn exactly_across(across: &[Taps], channels: usize, level_at: impl Fn(usize) -> u8) -> Vec<u8> {
+    let level = |taps: &Taps, channel| taps.exactly(|x| level_at(x * channels + channel));
+    across.iter().flat_map(|taps| (0..channels).map(|channel| level(taps, channel))).collect()
 }
 
 fn sums_across<const CHANNELS: usize>(batch: &[[u16; LANES]], across: &[Taps]) -> Vec<[u16; LANES]> {
