@@ -110,6 +110,18 @@ def main_table() -> None:
                 print("completion", title, figures(rows("usertags-dev"), "--completion", *options))
 
 
+def baselines() -> None:
+    for kind in KINDS:
+        photos, test = rows(f"{kind}-train"), rows(f"{kind}-dev")
+        scores, fits = plain(photos, truth(photos, names(photos)), test), truth(test, names(photos))
+        hits = np.take_along_axis(fits, np.argsort(-scores), axis=1)
+        found = [(hits.any(axis=1) / (hits.argmax(axis=1) + 1)), hits[:, :5].any(axis=1), hits[:, :5]]
+        means = [each.mean() for each in found] + [mean_average_precision(fits, scores)]
+        print(kind, "plain classifier: MRR, S@5, P@5 and mAP", np.round(means, 4))
+    train(rows("usertags-train"), "--method", "cooccurrence")
+    print("completion by co-occurrence", figures(rows("usertags-dev"), "--model", MODEL))
+
+
 def ablation() -> None:
     for signal in ("regions", "neighbours", "companions", "kin", "meaning"):
         for kind in KINDS if signal in ("regions", "neighbours") else ["usertags"]:
@@ -234,6 +246,7 @@ def growth() -> None:
 KINDS = ["topics", "usertags"]
 EXPERIMENTS: list[Callable[[], Any]] = [
     main_table,
+    baselines,
     ablation,
     curve,
     meaningless,
