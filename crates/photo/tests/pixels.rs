@@ -82,7 +82,7 @@ fn resizing_is_pillows_in_full_and_within_a_level_when_reduced() {
     let pillows = decode(&file("noise-resized.png"), (23, 37), Full).unwrap();
     let ours = |decoding| decode(&file("noise.png"), (23, 37), decoding).unwrap();
     assert_eq!([Full, Reduced].map(|decoding| distance(ours(decoding).rgb(), pillows.rgb())), [0, 1]);
-    let [ours, pillows] = ["noise.png", "noise-flattened.png"].map(|name| decode(&file(name), (90, 9), Full).unwrap());
+    let [ours, pillows] = ["noise.png", "noise-flattened.png"].map(|name| decode(&file(name), (62, 20), Full).unwrap());
     assert_eq!(ours, pillows);
 }
 

@@ -250,7 +250,7 @@ def make_textures() -> None:
     source = Image.fromarray(random.integers(0, 256, (21, 61, 3), np.uint8))
     source.save(HERE / "noise.png")
     source.resize((23, 37), Image.Resampling.BILINEAR).save(HERE / "noise-resized.png")
-    source.resize((90, 9), Image.Resampling.BILINEAR).save(HERE / "noise-flattened.png")
+    source.resize((62, 20), Image.Resampling.BILINEAR).save(HERE / "noise-flattened.png")
     source.resize((49, 17), Image.Resampling.BICUBIC).crop((18, 2, 32, 16)).save(HERE / "noise-centre.png")
     # Sixteen steps from black to white, 16 times as long as they are broad.
     panorama = Image.fromarray((np.arange(16, dtype=np.uint8) * 17).repeat(16)[None].repeat(16, 0))
