@@ -6,12 +6,13 @@
 
 use std::ops::Range;
 
-use ndarray::{Array2, ArrayView1, ArrayView2, ArrayViewMut1, Axis, s};
+use ndarray::{Array2, ArrayView1, ArrayViewMut1, Axis};
 use rayon::prelude::*;
 
 use crate::Error;
+use crate::byte_rows::{ByteRow, along, weighted_sums};
 use crate::logistic::probability;
-use crate::matrix::{check_finite, product};
+use crate::matrix::check_finite;
 
 const STEPS: usize = 10;
 /// Tags are fitted in blocks, so that memory does not grow with photos times tags.
@@ -50,32 +51,31 @@ impl Lesson {
 }
 
 /// The weights and the bias for each lesson. Rows should be at most of length one, with a mean near zero.
-pub fn fit_classifiers(data: ArrayView2<f32>, lessons: &[Lesson]) -> Result<Vec<(Vec<f32>, f32)>, Error> {
+pub fn fit_classifiers<const N: usize>(data: &[ByteRow<N>], lessons: &[Lesson]) -> Result<Vec<(Vec<f32>, f32)>, Error> {
     for lesson in lessons {
-        Error::unless_equal("weights", lesson.start.len(), data.ncols())?;
+        Error::unless_equal("weights", lesson.start.len(), N)?;
         Error::unless(lesson.penalty > 0.0, "penalty", "above 0")?;
         let is_in_range =
-            lesson.accepted.iter().copied().chain(lesson.uneven().map(|(row, _)| row)).all(|row| row < data.nrows());
+            lesson.accepted.iter().copied().chain(lesson.uneven().map(|(row, _)| row)).all(|row| row < data.len());
         Error::unless(is_in_range, "each photo's number", "below the count of photos")?;
     }
     let blocks = lessons.chunks(BLOCK).map(|lessons| fit_block(data, lessons));
     Ok(blocks.collect::<Result<Vec<_>, _>>()?.concat())
 }
 
-fn fit_block(data: ArrayView2<f32>, lessons: &[Lesson]) -> Result<Vec<(Vec<f32>, f32)>, Error> {
-    let width = data.ncols();
-    let starts = Array2::from_shape_fn((lessons.len(), width), |(tag, feature)| lessons[tag].start[feature]);
+fn fit_block<const N: usize>(data: &[ByteRow<N>], lessons: &[Lesson]) -> Result<Vec<(Vec<f32>, f32)>, Error> {
     // [tags, photos]
-    let mut errors = product(starts.view(), data.t());
+    let mut errors =
+        along(data, &Vec::from_iter(lessons.iter().map(|lesson| std::array::from_fn(|at| lesson.start[at]))));
     let mut fits: Vec<_> = lessons.par_iter().zip(errors.outer_iter()).map(Fit::new).collect();
-    let mut directions = Array2::zeros((lessons.len(), width + 1));
+    let mut directions = Array2::zeros((lessons.len(), N + 1));
     for _ in 0..STEPS {
         fits.par_iter_mut().zip(errors.outer_iter_mut()).for_each(|(fit, errors)| fit.measure(errors));
-        let gradients = product(errors.view(), data);
+        let gradients = weighted_sums(data, errors.view());
         for (tag, fit) in fits.iter_mut().enumerate() {
             fit.turn(gradients.row(tag), errors.row(tag).sum(), directions.row_mut(tag));
         }
-        let moves = product(directions.slice(s![.., ..width]).to_owned().view(), data.t());
+        let moves = along(data, &Vec::from_iter(directions.outer_iter().map(|row| std::array::from_fn(|at| row[at]))));
         let steps = fits.par_iter_mut().zip(moves.outer_iter()).zip(directions.outer_iter());
         steps.for_each(|((fit, moves), direction)| fit.step(moves, direction));
     }
@@ -164,9 +164,17 @@ mod tests {
     use super::*;
     use crate::Logistic;
 
-    fn data() -> Array2<f32> {
+    const STEP: f32 = 0.25 / 128.0;
+
+    fn levels() -> Vec<[i8; 4]> {
         let mut random = fastrand::Rng::with_seed(1);
-        Array2::from_shape_fn((600, 4), |_| 0.5 * (random.f32() - 0.5))
+        Vec::from_iter((0..600).map(|_| [(); 4].map(|()| random.i8(..))))
+    }
+
+    fn fit(lesson: &Lesson) -> (Vec<f32>, f32) {
+        let levels = levels();
+        let rows = Vec::from_iter(levels.iter().map(|levels| (levels, STEP)));
+        fit_classifiers(&rows, std::slice::from_ref(lesson)).unwrap().remove(0)
     }
 
     fn lesson(accepted: Vec<usize>, rejected: Vec<usize>) -> Lesson {
@@ -175,12 +183,11 @@ mod tests {
 
     #[test]
     fn it_agrees_with_newtons_method_and_weighs_rejections() {
-        let (data, mut random) = (data(), fastrand::Rng::with_seed(2));
+        let (data, mut random) = (Array2::from(levels()).mapv(f32::from) * STEP, fastrand::Rng::with_seed(2));
         let fits = Vec::from_iter(data.outer_iter().map(|row| random.f32() < probability(9.0 * row[0] - 1.0)));
         let is_rejected = |row: usize| !fits[row] && data[[row, 1]] > 0.23;
         let rows = |keep: &dyn Fn(usize) -> bool| (0..600).filter(|&row| keep(row)).collect();
-        let (weights, bias) =
-            fit_classifiers(data.view(), &[lesson(rows(&|row| fits[row]), rows(&is_rejected))]).unwrap().remove(0);
+        let (weights, bias) = fit(&lesson(rows(&|row| fits[row]), rows(&is_rejected)));
 
         let answers = Vec::from_iter((0..600).map(|row| (fits[row], if is_rejected(row) { REJECTION } else { 1.0 })));
         let wanted = Logistic::fit(data.view(), &answers, 0.5).unwrap();
@@ -191,7 +198,7 @@ mod tests {
     #[test]
     fn without_examples_it_stays_near_its_start() {
         let lesson = Lesson { start: vec![5.0, 0.0, -5.0, 0.0], ..lesson(Vec::new(), Vec::new()) };
-        let (weights, bias) = fit_classifiers(data().view(), std::slice::from_ref(&lesson)).unwrap().remove(0);
+        let (weights, bias) = fit(&lesson);
         assert!(bias < -6.0 && weights.iter().zip(&lesson.start).all(|(a, b)| (a - b).abs() < 0.1), "{weights:?}");
     }
 }

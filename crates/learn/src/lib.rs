@@ -3,6 +3,7 @@
 //! Matrices have one row a photo, and tags are numbers. Each `fit` takes data and settings and returns a finished
 //! model. Word vectors aside, it is the same on any number of threads, is stored with serde and is checked on loading.
 
+mod byte_rows;
 mod classifiers;
 mod cooccurrence;
 mod duplicates;
@@ -26,6 +27,7 @@ mod stored;
 mod svm;
 mod word2vec;
 
+pub use byte_rows::{ByteRow, weighted_sums};
 pub use classifiers::{Lesson, fit_classifiers};
 pub use cooccurrence::{Cooccurrence, CooccurrenceSettings, Expansion, ExpansionSettings, Measure, Promotion, Rule};
 pub use duplicates::near_duplicates;

@@ -15,10 +15,6 @@ pub const BATCH: usize = 512;
 
 /// `a · b`. Panics unless `a` is as wide as `b` is tall.
 pub fn product(a: ArrayView2<f32>, b: ArrayView2<f32>) -> Array2<f32> {
-    // A single row would take another path, whose rounding depends on the number of threads.
-    if a.nrows() == 1 {
-        return product(a.select(Axis(0), &[0, 0]).view(), b).slice(s![..1, ..]).to_owned();
-    }
     let mut result = Array2::zeros((a.nrows(), b.ncols()));
     add_product(&mut result, a, b);
     result
@@ -48,6 +44,10 @@ pub fn dots<const N: usize>(rows: &[[f32; N]], others: &[[f32; N]]) -> Array2<f3
 
 /// `sum += a · b`, for a sum that is stored row by row.
 pub fn add_product(sum: &mut Array2<f32>, a: ArrayView2<f32>, b: ArrayView2<f32>) {
+    // A single row would take another path, whose rounding depends on the number of threads.
+    if a.nrows() == 1 {
+        return *sum += &product(a.select(Axis(0), &[0, 0]).view(), b).row(0);
+    }
     let (Some(a), Some(b)) = (borrowed(a), borrowed(b)) else {
         return add_product(sum, a.as_standard_layout().view(), b.as_standard_layout().view());
     };

@@ -58,7 +58,7 @@ pub use evidence::Evidence;
 pub use features::Features;
 pub use model::{
     Average, GistFisherSettings, InceptionWord2vecSettings, LearnedSettings, Model, ModelError, PUBLIC_FROM, Quadrants,
-    Settings, SignalChoice, TagSelection, Teaching, Training,
+    Settings, SignalChoice, TagSelection, Teaching, Training, stretch_bytes,
 };
 pub use naming::{covering, naming};
 pub use probe::{Estimate, Probe};

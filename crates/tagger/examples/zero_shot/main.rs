@@ -17,7 +17,7 @@ use std::{env, fs};
 
 use rayon::prelude::*;
 use tagwright_tagger::zero_shot::{Calibration, Judgement, Meanings};
-use tagwright_tagger::{Average, Evidence, PhotoEncoder, Vocabulary};
+use tagwright_tagger::{Average, Evidence, PhotoEncoder, Vocabulary, stretch_bytes};
 use tagwright_vision::{DIMENSIONS, InstructionSet, Speed, Store, TextEncoder};
 
 const DATA: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/data");
@@ -34,10 +34,11 @@ fn main() -> Outcome {
     let store = Store::from_env()?;
     let (vocabulary, encoder) = (Vocabulary::built_in(), TextEncoder::new(&store, InstructionSet::from_env()?));
     match &env::args().skip(1).collect::<Vec<_>>()[..] {
-        [table] if table == "meanings" => Ok(fs::write(
-            format!("{DATA}/meanings.bin"),
-            Meanings::encode(&vocabulary, &encoder)?.to_bytes(&vocabulary),
-        )?),
+        [table] if table == "meanings" => {
+            let meanings = Meanings::encode(&vocabulary, &encoder)?;
+            fs::write(format!("{DATA}/stretch.bin"), stretch_bytes(&meanings))?;
+            Ok(fs::write(format!("{DATA}/meanings.bin"), meanings.to_bytes(&vocabulary))?)
+        }
         [table] if table == "nonsense" => {
             let vectors = encoder.encode(&Vec::from_iter(NONSENSE.split(',')))?;
             let mean = |at: usize| vectors.iter().map(|vector| vector[at]).sum::<f32>() / vectors.len() as f32;

@@ -15,6 +15,7 @@ use std::path::Path;
 use memmap2::Mmap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_bytes::ByteBuf;
 
 const MAGIC: &[u8; 16] = b"Tagwright model\n";
 const VERSION: u32 = 1;
@@ -43,11 +44,11 @@ pub struct Section(pub &'static str, pub u32);
 
 /// Sections on their way into a file.
 #[derive(Default)]
-pub struct Writer(Vec<(&'static str, u32, Vec<u8>)>);
+pub struct Writer(Vec<(&'static str, u32, ByteBuf)>);
 
 impl Writer {
     pub fn add_bytes(&mut self, Section(name, version): Section, bytes: Vec<u8>) {
-        self.0.push((name, version, bytes));
+        self.0.push((name, version, bytes.into()));
     }
 
     pub fn add(&mut self, section: Section, value: &impl Serialize) -> io::Result<()> {

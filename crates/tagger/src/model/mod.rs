@@ -25,7 +25,7 @@ use gist_fisher::GistFisher;
 pub use gist_fisher::{GistFisherSettings, Quadrants, TagSelection};
 use inception_word2vec::InceptionWord2vec;
 pub use inception_word2vec::InceptionWord2vecSettings;
-pub use learned::{Average, LearnedSettings, PUBLIC_FROM, SignalChoice, Teaching};
+pub use learned::{Average, LearnedSettings, PUBLIC_FROM, SignalChoice, Teaching, stretch_bytes};
 use learned::{Learned, with_evidence};
 pub(crate) use learned::{TagProbe, same_scenes};
 pub(crate) use respelling::Respelling;

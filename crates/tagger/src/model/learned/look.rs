@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use tagwright_learn::ndarray::{Array2, ArrayView2};
-use tagwright_learn::{Clusters, KMeansSettings};
+use tagwright_learn::{ByteRow, Clusters, KMeansSettings};
 use tagwright_vision::{DIMENSIONS, ImageVectors, REGIONS, Vector, unit};
 
 use crate::zero_shot::mean;
@@ -22,7 +22,9 @@ pub struct Average(Vec<f32>);
 /// A direction, in a byte for each dimension.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Look {
-    levels: Vec<i8>,
+    /// Signed.
+    #[serde(with = "serde_bytes")]
+    levels: [u8; DIMENSIONS],
     /// One level, as a part of the length.
     step: f32,
 }
@@ -54,8 +56,8 @@ impl Average {
     }
 
     /// Looks that stand in for the rest of the world, where a library has few photos without a tag.
-    pub(super) fn strangers() -> impl Iterator<Item = Vector> {
-        shipped().into_iter().skip(2).map(|kind| unit(kind).map(|value| LENGTH * value))
+    pub(super) fn strangers() -> Vec<Look> {
+        shipped().into_iter().skip(2).map(Look::toward).collect()
     }
 
     pub(super) fn is_sound(&self) -> bool {
@@ -92,25 +94,31 @@ impl Look {
     pub(super) fn toward(direction: Vector) -> Self {
         let direction = unit(direction);
         let largest = direction.iter().fold(f32::MIN_POSITIVE, |largest, value| value.abs().max(largest));
-        Self { levels: direction.map(|value| (value / largest * 127.0).round() as i8).into(), step: largest / 127.0 }
+        Self { levels: direction.map(|value| (value / largest * 127.0).round() as i8 as u8), step: largest / 127.0 }
     }
 
     pub(super) fn signs(&self) -> Signs {
-        let word = |levels: &[i8]| levels.iter().fold(0, |word, &level| word << 1 | u64::from(level < 0));
-        Signs(std::array::from_fn(|at| word(&self.levels[64 * at..][..64])))
+        let bits = |word: u64, eight: &[u8; 8]| word >> 1 | u64::from_le_bytes(*eight) & 0x8080_8080_8080_8080;
+        Signs(std::array::from_fn(|at| self.levels[64 * at..][..64].as_chunks().0.iter().fold(0, bits)))
     }
 
     pub(super) fn is_sound(&self) -> bool {
-        self.levels.len() == DIMENSIONS && self.step.is_finite()
+        self.step.is_finite()
+    }
+
+    #[inline(always)]
+    pub(super) fn row(&self) -> ByteRow<'_, DIMENSIONS> {
+        (bytemuck::cast_ref(&self.levels), LENGTH * self.step)
     }
 
     pub(super) fn vector(&self) -> Vector {
-        std::array::from_fn(|at| LENGTH * self.step * f32::from(self.levels[at]))
+        let (levels, step) = self.row();
+        levels.map(|level| step * f32::from(level))
     }
 
     #[inline(always)]
     pub(super) fn cosine(&self, other: &Self) -> f32 {
-        let products = self.levels.iter().zip(&other.levels).map(|(&a, &b)| i32::from(a) * i32::from(b));
+        let products = self.row().0.iter().zip(other.row().0).map(|(&a, &b)| i32::from(a) * i32::from(b));
         products.fold(0, i32::wrapping_add) as f32 * self.step * other.step
     }
 }

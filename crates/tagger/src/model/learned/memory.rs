@@ -1,7 +1,7 @@
 //! The photos that were learned from, and what their tags say of a new one.
 
 use std::collections::HashMap;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 use tagwright_learn::vectorized;
@@ -34,10 +34,12 @@ pub struct Photo {
 }
 
 pub struct Memory {
-    pub photos: Vec<Photo>,
+    /// Shared with the model that this one is an update of.
+    pub photos: Vec<Arc<Photo>>,
     /// For each tag, the photos that have it.
     pub with_tag: Vec<Vec<usize>>,
-    with_clue: HashMap<Clue, Tally>,
+    /// For each clue, the photos that have it, which are counted when they are needed.
+    with_clue: HashMap<Clue, (Vec<usize>, OnceLock<Tally>)>,
     /// Each photo's, side by side.
     signs: OnceLock<Vec<Signs>>,
     companions: Vec<OnceLock<Vec<f32>>>,
@@ -54,9 +56,14 @@ pub struct Tally {
 }
 
 impl Tally {
-    fn add(&mut self, photo: &Photo, weight: f32) {
-        self.photos += weight;
-        photo.tags.iter().for_each(|&tag| *self.tags.entry(tag).or_default() += weight);
+    /// Of these photos, each with its weight.
+    fn of<'a>(photos: impl Iterator<Item = (&'a Photo, f32)>) -> Self {
+        let mut tally = Self::default();
+        for (photo, weight) in photos {
+            tally.photos += weight;
+            photo.tags.iter().for_each(|&tag| *tally.tags.entry(tag).or_default() += weight);
+        }
+        tally
     }
 
     /// What [`Tally::sway`] makes of one tag's probability.
@@ -73,11 +80,11 @@ impl Tally {
 }
 
 impl Memory {
-    pub fn new(photos: Vec<Photo>, tag_count: usize) -> Self {
-        let (mut with_tag, mut with_clue) = (vec![Vec::new(); tag_count], HashMap::<_, Tally>::new());
+    pub fn new(photos: Vec<Arc<Photo>>, tag_count: usize) -> Self {
+        let (mut with_tag, mut with_clue) = (vec![Vec::new(); tag_count], HashMap::<_, (Vec<_>, _)>::new());
         for (number, photo) in photos.iter().enumerate() {
             photo.tags.iter().for_each(|&tag| with_tag[tag].push(number));
-            photo.clues.iter().for_each(|&clue| with_clue.entry(clue).or_default().add(photo, 1.0));
+            photo.clues.iter().for_each(|&clue| with_clue.entry(clue).or_default().0.push(number));
         }
         let (signs, companions) = (OnceLock::new(), vec![OnceLock::new(); tag_count]);
         let mut memory =
@@ -96,7 +103,7 @@ impl Memory {
     pub fn neighbours(&self, look: &Look) -> Vec<(&Photo, f32)> {
         match self.photos.len() > MANY {
             true => nearest(self.shortlist(look, SHORTLIST), look),
-            false => nearest(&self.photos, look),
+            false => nearest(self.photos.iter().map(Arc::as_ref), look),
         }
     }
 
@@ -113,18 +120,17 @@ impl Memory {
             },
         );
         distances.select_nth_unstable(length);
-        distances.into_iter().take(length).map(|(_, number)| &self.photos[number])
+        distances.into_iter().take(length).map(|(_, number)| &*self.photos[number])
     }
 
     /// Their tags, the closer the more.
     pub fn tally(neighbours: &[(&Photo, f32)]) -> Tally {
-        let mut tally = Tally::default();
-        neighbours.iter().for_each(|(photo, cosine)| tally.add(photo, (CLOSENESS * (cosine - ONE_PHOTO)).exp()));
-        tally
+        Tally::of(neighbours.iter().map(|&(photo, cosine)| (photo, (CLOSENESS * (cosine - ONE_PHOTO)).exp())))
     }
 
     pub fn with_clue(&self, clue: &Clue) -> Option<&Tally> {
-        self.with_clue.get(clue)
+        let (photos, tally) = self.with_clue.get(clue)?;
+        Some(tally.get_or_init(|| Tally::of(photos.iter().map(|&photo| (&*self.photos[photo], 1.0)))))
     }
 
     /// For each tag, the share of this one's photos that have it too, made modest where those are few.
@@ -190,9 +196,9 @@ mod tests {
             user: None,
             clues: Vec::new(),
         };
-        let memory = Memory::new(Meanings::built_in().vectors().iter().map(photo).collect(), 0);
+        let memory = Memory::new(Meanings::built_in().vectors().iter().map(photo).map(Arc::new).collect(), 0);
         let (mut all, mut found) = (0, 0);
-        for Photo { look, .. } in memory.photos.iter().step_by(30) {
+        for Photo { look, .. } in memory.photos.iter().map(Arc::as_ref).step_by(30) {
             let listed = nearest(memory.shortlist(look, memory.photos.len() / 8), look);
             for (neighbour, _) in memory.neighbours(look) {
                 all += 1;

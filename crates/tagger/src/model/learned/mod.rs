@@ -20,6 +20,7 @@ mod training;
 mod verdict;
 
 use std::io;
+use std::sync::Arc;
 
 use tagwright_photo::{Keyword, PhotoId};
 use tagwright_vision::{DIMENSIONS, Vector};
@@ -40,6 +41,7 @@ pub use scenes::same_scenes;
 pub use settings::{LearnedSettings, SignalChoice};
 use signals::{Knowledge, Signals};
 use tag_models::TagModel;
+pub use tag_models::stretch_bytes;
 use tags::Tags;
 pub use teaching::{Teaching, with_evidence};
 use verdict::Verdict;
@@ -61,10 +63,11 @@ impl Learned {
     pub(super) fn load(file: &Reader, settings: LearnedSettings) -> Result<Self, ModelError> {
         let (counts, meanings, models, audiences): (TagCounts, Vec<f32>, Vec<TagModel>, Vec<Audience>) =
             file.get(TAGS)?;
-        let ((average, photos), ranker): ((Average, Vec<Photo>), Ranker) = (file.get(PHOTOS)?, file.get(RANKER)?);
+        let ((average, photos), ranker): ((Average, Vec<Arc<Photo>>), Ranker) = (file.get(PHOTOS)?, file.get(RANKER)?);
         let (count, meanings) = (counts.len(), meanings.as_chunks::<DIMENSIONS>().0);
-        let is_sound =
-            |photo: &Photo| photo.look.is_sound() && photo.tags.iter().chain(&photo.rejected).all(|&tag| tag < count);
+        let is_sound = |photo: &Arc<Photo>| {
+            photo.look.is_sound() && photo.tags.iter().chain(&photo.rejected).all(|&tag| tag < count)
+        };
         let is_whole = [meanings.len(), models.len(), audiences.len()] == [count; 3]
             && models.iter().all(|model| model.weights.len() == DIMENSIONS);
         if !(is_whole && average.is_sound() && ranker.is_sound() && photos.iter().all(is_sound)) {

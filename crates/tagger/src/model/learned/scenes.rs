@@ -1,6 +1,7 @@
 //! Keeping the photos of one scene together, so that a model is never judged on what it has nearly seen.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use tagwright_learn::near_duplicates;
@@ -18,7 +19,7 @@ const SAME_SCENE: f32 = 0.92;
 /// The photos of each fold, in random order, each with its share of its burst.
 ///
 /// Bursts and near-duplicates stay together, and count as one photo.
-pub fn folds(examples: &[&Example], photos: &[Photo], seed: u64) -> [Vec<(usize, f32)>; FOLDS] {
+pub fn folds(examples: &[&Example], photos: &[Arc<Photo>], seed: u64) -> [Vec<(usize, f32)>; FOLDS] {
     let looks = Vec::from_iter(photos.iter().map(|photo| photo.look.vector()));
     let mut folds: [Vec<_>; FOLDS] = Default::default();
     for group in groups(examples, near_duplicates(looks[..].into(), SAME_SCENE), seed) {

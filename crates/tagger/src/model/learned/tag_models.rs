@@ -2,13 +2,14 @@
 
 use std::sync::LazyLock;
 
+use half::f16;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use tagwright_learn::ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
-use tagwright_learn::{Lesson, covariance_root, fit_classifiers, product};
+use tagwright_learn::ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
+use tagwright_learn::{ByteRow, Lesson, covariance_root, fit_classifiers, product, weighted_sums};
 use tagwright_vision::DIMENSIONS;
 
-use super::look::{Average, LENGTH};
+use super::look::{Average, LENGTH, Look};
 use super::memory::Memory;
 use crate::zero_shot::Meanings;
 
@@ -25,7 +26,17 @@ const CONTRAST: f32 = 40.0;
 const COHERENT: f32 = 0.02;
 
 /// Stretches a direction along what words tell apart, which is also what people's own tags do.
-static TOWARD_WORDS: LazyLock<Array2<f32>> = LazyLock::new(|| covariance_root(Meanings::built_in().vectors().into()));
+static TOWARD_WORDS: LazyLock<Array2<f32>> = LazyLock::new(|| {
+    let halves: Vec<f16> = bytemuck::pod_collect_to_vec(include_bytes!("../../../data/stretch.bin"));
+    Array2::from_shape_fn((DIMENSIONS, DIMENSIONS), |(a, b)| halves[a.max(b) * (a.max(b) + 1) / 2 + a.min(b)].into())
+});
+
+/// The table that `learned` derives from the built-in meanings, which takes a second: half of a symmetric matrix.
+pub fn stretch_bytes(meanings: &Meanings) -> Vec<u8> {
+    let root = covariance_root(meanings.vectors().into());
+    let half = root.indexed_iter().filter(|((row, column), _)| column <= row);
+    half.flat_map(|(_, &value)| f16::from_f32(value).to_le_bytes()).collect()
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TagModel {
@@ -45,18 +56,17 @@ pub fn fit(
     if tags.is_empty() {
         return Ok(Vec::new());
     }
-    let own = memory.photos.iter().map(|photo| photo.look.vector());
-    let (rows, count) = (Array2::from(Vec::from_iter(own.chain(Average::strangers()))), memory.photos.len());
-    let looks = rows.slice(s![..count, ..]);
+    let (strangers, count) = (Average::strangers(), memory.photos.len());
+    let rows = Vec::from_iter(memory.photos.iter().map(|photo| &photo.look).chain(&strangers).map(Look::row));
     let mut rejected = vec![Vec::new(); memory.with_tag.len()];
     for (number, photo) in memory.photos.iter().enumerate() {
         photo.rejected.iter().for_each(|&tag| rejected[tag].push(number));
     }
-    let (sum, vectors) = (looks.sum_axis(Axis(0)), Vec::from_iter(tags.iter().map(|&tag| meanings.vectors()[tag])));
+    let (all, vectors) = (sum(&rows[..count]), Vec::from_iter(tags.iter().map(|&tag| meanings.vectors()[tag])));
     let familiarities = Meanings::built_in().nearest(&vectors);
     let centred = Array2::from(Vec::from_iter(vectors.iter().map(Meanings::centred)));
-    let deviations = deviations(looks.view(), centred.view());
-    let examples = |&tag: &usize| Examples::new(looks.view(), sum.view(), &memory.with_tag[tag]);
+    let deviations = deviations(memory, centred.view());
+    let examples = |&tag: &usize| Examples::new(&rows[..count], all.view(), &memory.with_tag[tag]);
     let examples: Vec<_> = tags.par_iter().map(examples).collect();
 
     let (mut lessons, mut visible) = (Vec::new(), Vec::new());
@@ -69,7 +79,7 @@ pub fn fit(
             start.scaled_add(scale, &TOWARD_WORDS.dot(&examples.difference));
         }
         let (accepted, rejected) = (memory.with_tag[tag].clone(), std::mem::take(&mut rejected[tag]));
-        let faint = (count..rows.nrows(), (1.0 - (count - accepted.len()) as f32 / CONTRAST).max(0.0));
+        let faint = (count..rows.len(), (1.0 - (count - accepted.len()) as f32 / CONTRAST).max(0.0));
         lessons.push(Lesson {
             accepted,
             rejected,
@@ -79,18 +89,23 @@ pub fn fit(
         });
         visible.push(trust >= 1.0 || examples.coherence >= COHERENT);
     }
-    let models = fit_classifiers(rows.view(), &lessons)?.into_iter().zip(visible);
+    let models = fit_classifiers(&rows, &lessons)?.into_iter().zip(visible);
     Ok(models.map(|((weights, bias), is_visible)| TagModel { weights, bias, is_visible }).collect())
 }
 
+fn sum(looks: &[ByteRow<DIMENSIONS>]) -> Array1<f32> {
+    weighted_sums(looks, Array2::ones((1, looks.len())).view()).remove_axis(Axis(0))
+}
+
 /// How far photos spread along each direction, by a sample of them. With few, it leans to an even spread.
-fn deviations(looks: ArrayView2<f32>, directions: ArrayView2<f32>) -> Array1<f32> {
+fn deviations(Memory { photos, .. }: &Memory, directions: ArrayView2<f32>) -> Array1<f32> {
     let even = directions.pow2().sum_axis(Axis(1)) * (LENGTH * LENGTH / DIMENSIONS as f32);
     // An update may have taken the last photo away.
-    if looks.is_empty() {
+    if photos.is_empty() {
         return even.sqrt();
     }
-    let sample = looks.select(Axis(0), &Vec::from_iter((0..looks.nrows()).step_by(looks.nrows() / 500 + 1)));
+    let sample =
+        Array2::from(Vec::from_iter(photos.iter().step_by(photos.len() / 500 + 1).map(|photo| photo.look.vector())));
     let (count, along) = (sample.nrows() as f32, product(sample.view(), directions.t()));
     ((along.var_axis(Axis(0), 0.0) * count + even * 5.0) / (count + 5.0)).sqrt()
 }
@@ -104,10 +119,10 @@ struct Examples {
 }
 
 impl Examples {
-    fn new(looks: ArrayView2<f32>, sum_of_all: ArrayView1<f32>, photos: &[usize]) -> Self {
-        let (count, sum) = (photos.len() as f32, looks.select(Axis(0), photos).sum_axis(Axis(0)));
+    fn new(looks: &[ByteRow<DIMENSIONS>], sum_of_all: ArrayView1<f32>, photos: &[usize]) -> Self {
+        let (count, sum) = (photos.len() as f32, sum(&Vec::from_iter(photos.iter().map(|&photo| looks[photo]))));
         // Where the other photos are few, the average photo, at zero, stands in for them.
-        let (mean, others) = (&sum / count.max(1.0), (&sum_of_all - &sum) / (looks.nrows() as f32 - count).max(10.0));
+        let (mean, others) = (&sum / count.max(1.0), (&sum_of_all - &sum) / (looks.len() as f32 - count).max(10.0));
         let (difference, square) = (&mean - &others, LENGTH * LENGTH);
         let chance = (square - mean.dot(&mean)) / (count - 1.0);
         let coherence = if count > 1.0 { (difference.dot(&difference) - chance) / square } else { 1.0 };
@@ -126,6 +141,12 @@ impl Examples {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_shipped_stretch_is_that_of_todays_meanings() {
+        let off = covariance_root(Meanings::built_in().vectors().into()) - &*TOWARD_WORDS;
+        assert!(off.iter().all(|off| off.abs() < 5e-3), "run `cargo run --release --example zero_shot meanings`");
+    }
 
     #[test]
     fn a_tag_is_fitted_when_no_photo_is_left() {

@@ -1,6 +1,7 @@
 //! Fitting a model, and adding examples to one.
 
 use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use tagwright_learn::probability;
@@ -29,8 +30,20 @@ const SAMPLE_BY_MEANING: usize = 400;
 const PLAIN: f32 = 0.8;
 
 impl Teaching<'_> {
-    fn photos(&self, examples: &[&Example], tags: &Tags, average: &Average) -> Result<Vec<Photo>, Error> {
-        examples.par_iter().map(|example| Ok(remember(example, &(self.evidence)(example)?, tags, average))).collect()
+    fn photos(
+        &self,
+        examples: &[&Example],
+        tags: &Tags,
+        average: &Average,
+        settings: &LearnedSettings,
+    ) -> Result<Vec<Arc<Photo>>, Error> {
+        let photo = |example: &&Example| {
+            let mut photo = remember(example, &(self.evidence)(example)?, tags, average);
+            // Time and place can be guessed from their hashes, so a model that does not use them has none.
+            photo.clues.retain(|_| settings.signals.circumstances);
+            Ok(photo.into())
+        };
+        examples.par_iter().map(photo).collect()
     }
 }
 
@@ -48,7 +61,7 @@ impl Learned {
             (Vec::from_iter(teaching.examples.iter().filter(|example| is_judged(example))), Average::shipped());
         let encoder = TextEncoder::new(store, InstructionSet::from_env()?);
         let tags = with_meanings(TagCounts::of(shown.iter().copied()), None, &encoder)?;
-        let photos = teaching.photos(&shown, &tags, &average)?;
+        let photos = teaching.photos(&shown, &tags, &average, &settings)?;
         let fit = |photos| {
             let (memory, all) = (Memory::new(photos, tags.counts.len()), Vec::from_iter(0..tags.counts.len()));
             let models = tag_models::fit(&memory, &tags.meanings, &all, settings.penalty)?;
@@ -86,7 +99,7 @@ impl Learned {
             sampled += sample.len();
         }
         let sample = folds.iter().flatten().take(SAMPLE_BY_MEANING);
-        let sample = sample.map(|&(number, _)| Ok(((teaching.evidence)(shown[number])?, &photos[number])));
+        let sample = sample.map(|&(number, _)| Ok(((teaching.evidence)(shown[number])?, &*photos[number])));
         let plain = plain(&tags, sample.collect::<Result<_, Error>>()?);
         let (ranker, knowledge) = (Ranker::fit(&cases, plain)?, fit(photos)?);
         let audiences = Audience::all(&knowledge.memory, &tags, settings.allow_sensitive, teaching.is_site, &encoder)?;
@@ -109,7 +122,7 @@ impl Learned {
         let replaced: HashSet<_> = teaching.examples.iter().map(key).collect();
         let (before, mut photos): (Vec<_>, Vec<_>) =
             self.knowledge.memory.photos.iter().cloned().partition(|photo| replaced.contains(&(photo.id, photo.user)));
-        let after = teaching.photos(&shown, &tags, average)?;
+        let after = teaching.photos(&shown, &tags, average, settings)?;
         let changed: BTreeSet<_> =
             verdicts(&before).symmetric_difference(&verdicts(&after)).map(|verdict| verdict.0).collect();
         photos.extend(after);
@@ -136,9 +149,9 @@ impl Learned {
 }
 
 /// Each tag that these photos have or were refused.
-fn verdicts(photos: &[Photo]) -> HashSet<(usize, bool, PhotoId, Option<Clue>)> {
+fn verdicts(photos: &[Arc<Photo>]) -> HashSet<(usize, bool, PhotoId, Option<Clue>)> {
     let mut all = HashSet::new();
-    for Photo { id, tags, rejected, user, .. } in photos {
+    for Photo { id, tags, rejected, user, .. } in photos.iter().map(Arc::as_ref) {
         all.extend(tags.iter().map(|&tag| (tag, true, *id, *user)));
         all.extend(rejected.iter().map(|&tag| (tag, false, *id, *user)));
     }
