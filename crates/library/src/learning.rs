@@ -5,7 +5,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock, PoisonError};
+use std::sync::{Arc, MutexGuard, OnceLock, PoisonError};
 
 use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
@@ -19,24 +19,66 @@ use crate::{Error, Library, Standing, photos, pictures};
 const DRIFT: f64 = 0.25;
 /// Learning from fewer photos is over before a message could be read.
 const MANY: usize = 300;
+/// Fitting fewer photos again takes too little time to be put off.
+const SLOW: usize = 2000;
 const EXTENSION: &str = "model";
 
 /// What the library had learned at one revision.
 pub struct Learned {
-    revision: i64,
+    version: Version,
     /// `None` until a photo has a tag.
     pub model: Option<Model>,
     pub recommender: OnceLock<Arc<Recommender>>,
 }
 
-/// The catalogue's note of the cached model. The name is random, so that no other catalogue's is taken for it.
+/// Says which model is cached. The name is random, so that no other catalogue's is taken for it.
 #[derive(Serialize, Deserialize)]
-struct Saved {
+struct Version {
     name: String,
     revision: i64,
     /// How many photos it was fitted on, and how many have changed since.
     fitted: usize,
     changed: usize,
+}
+
+/// Where the catalogue stands.
+struct State {
+    revision: i64,
+    /// A model from before this revision must not be used.
+    restart: i64,
+    saved: Option<Version>,
+}
+
+impl Learned {
+    fn new(version: Version, model: Option<Model>) -> Arc<Self> {
+        Arc::new(Self { version, model, recommender: OnceLock::new() })
+    }
+}
+
+impl Version {
+    fn new(revision: i64, fitted: usize, changed: usize) -> Self {
+        Self { name: format!("{:016x}", fastrand::u64(..)), revision, fitted, changed }
+    }
+
+    fn has_drifted(&self, further: usize) -> bool {
+        (self.changed + further) as f64 > DRIFT * self.fitted as f64
+    }
+}
+
+impl State {
+    fn read(db: &Connection) -> Result<Self, Error> {
+        let saved: Option<String> = catalogue::setting(db, "model")?;
+        Ok(Self {
+            revision: db.value("SELECT coalesce(max(revision), 0) FROM lessons", [])?,
+            restart: catalogue::setting(db, "restart")?.unwrap_or(0),
+            saved: saved.and_then(|saved| serde_json::from_str(&saved).ok()),
+        })
+    }
+
+    fn wants(&self, version: &Version) -> bool {
+        let is_news = |saved: &Version| saved.name != version.name && saved.revision <= version.revision;
+        version.revision >= self.restart && self.saved.as_ref().is_none_or(is_news)
+    }
 }
 
 pub fn note_change(db: &Connection, picture: i64) -> Result<(), Error> {
@@ -46,7 +88,8 @@ pub fn note_change(db: &Connection, picture: i64) -> Result<(), Error> {
 /// Has everything learned again.
 pub fn start_over(db: &Connection) -> Result<(), Error> {
     db.run("DELETE FROM settings WHERE name = 'model'", [])?;
-    db.run("INSERT OR REPLACE INTO lessons (picture) SELECT picture FROM lessons LIMIT 1", []).map(drop)
+    db.run("INSERT OR REPLACE INTO lessons (picture) SELECT picture FROM lessons LIMIT 1", [])?;
+    catalogue::set(db, "restart", State::read(db)?.revision)
 }
 
 impl Library {
@@ -55,36 +98,57 @@ impl Library {
         Ok(self.learned()?.model.clone())
     }
 
-    pub(crate) fn learned(&self) -> Result<Arc<Learned>, Error> {
-        let mut held = self.learned.lock().unwrap_or_else(PoisonError::into_inner);
-        let (revision, saved) = self.catalogue.read(|db| {
-            let saved: Option<String> = catalogue::setting(db, "model")?;
-            let saved = saved.and_then(|saved| serde_json::from_str::<Saved>(&saved).ok());
-            Ok((db.value("SELECT coalesce(max(revision), 0) FROM lessons", [])?, saved))
-        })?;
-        if let Some(current) = held.as_ref().filter(|held| held.revision == revision) {
-            return Ok(current.clone());
-        }
-        let base = saved.and_then(|saved| {
-            let in_memory =
-                held.as_ref().filter(|held| held.revision == saved.revision).and_then(|held| held.model.clone());
-            Some((in_memory.or_else(|| Model::load(&self.model_path(&saved.name).ok()?).ok())?, saved))
-        });
-        let model = match base {
-            Some((model, saved)) if saved.revision == revision => Some(model),
-            base => self.learn(base, revision)?,
-        };
-        Ok(held.insert(Arc::new(Learned { revision, model, recommender: OnceLock::new() })).clone())
+    /// Leaves the slow parts of learning to [`Library::keep_up`], so that nobody waits for them.
+    pub fn deferring_upkeep(self) -> Self {
+        Self { defers_upkeep: true, ..self }
     }
 
-    fn learn(&self, base: Option<(Model, Saved)>, revision: i64) -> Result<Option<Model>, Error> {
+    /// Fits the model in use anew if much has changed, and saves it. Meanwhile the old one answers, and is updated.
+    pub fn keep_up(&self) -> Result<(), Error> {
+        let Some(mut learned) = self.held().clone() else { return Ok(()) };
+        if learned.version.has_drifted(0) {
+            learned = self.learn(None, self.catalogue.read(State::read)?.revision)?;
+            *self.held() = Some(learned.clone());
+        }
+        self.save(&learned)
+    }
+
+    pub(crate) fn learned(&self) -> Result<Arc<Learned>, Error> {
+        let mut held = self.held();
+        let State { revision, restart, saved } = self.catalogue.read(State::read)?;
+        let least = saved.as_ref().map_or(restart, |saved| saved.revision);
+        let load = || {
+            let model = Model::load(&self.model_path(&saved.as_ref()?.name).ok()?).ok()?;
+            Some(Learned::new(saved?, Some(model)))
+        };
+        let learned =
+            match held.clone().filter(|held| (least..=revision).contains(&held.version.revision)).or_else(load) {
+                Some(current) if current.version.revision == revision => current,
+                base => {
+                    let learned = self.learn(base.as_deref(), revision)?;
+                    let is_deferred = self.defers_upkeep && learned.version.changed > 0;
+                    if !is_deferred && let Err(error) = self.save(&learned) {
+                        self.tell(Progress::Warning(&format!("what was learned is not kept: {error}")));
+                    }
+                    learned
+                }
+            };
+        Ok(held.insert(learned).clone())
+    }
+
+    fn held(&self) -> MutexGuard<'_, Option<Arc<Learned>>> {
+        self.learned.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn learn(&self, base: Option<&Learned>, revision: i64) -> Result<Arc<Learned>, Error> {
         let changed_since = |revision: i64| {
             self.catalogue.read(|db| db.column("SELECT picture FROM lessons WHERE revision > ?", [revision]))
         };
-        let changed: Vec<i64> = changed_since(base.as_ref().map_or(0, |base| base.1.revision))?;
-        let base = base.filter(|(_, saved)| (saved.changed + changed.len()) as f64 <= DRIFT * saved.fitted as f64);
+        let base = base.and_then(|base| Some((base.model.as_ref()?, &base.version)));
+        let changed: Vec<i64> = changed_since(base.map_or(0, |(_, old)| old.revision))?;
+        let base = base.filter(|(_, old)| !old.has_drifted(changed.len()) || self.defers_upkeep && old.fitted >= SLOW);
         let mut lessons = self.examples(&if base.is_some() { changed } else { changed_since(0)? })?;
-        if let Some((model, _)) = &base {
+        if let Some((model, _)) = base {
             lessons.extend(self.examples(&self.rejections_of_new_tags(model, &lessons)?)?);
         }
         let (examples, numbers): (Vec<_>, HashMap<_, _>) = lessons
@@ -95,7 +159,7 @@ impl Library {
             })
             .unzip();
         if base.is_none() && examples.iter().all(|example| example.keywords.is_empty()) {
-            return Ok(None);
+            return Ok(Learned::new(Version::new(revision, 0, 0), None));
         }
         if examples.len() >= MANY {
             self.tell(Progress::Starting(&format!("Learning your tags from {} photos", examples.len())));
@@ -106,13 +170,9 @@ impl Library {
             found.map(|(evidence, _)| evidence).map_err(|error| tagwright_tagger::Error::Stored(error.into()))
         };
         let teaching = Teaching { examples: &examples, evidence: &evidence, is_site: false };
-        let model = Model::taught(base.as_ref().map(|base| &base.0), &teaching, self.workbench()?)?;
+        let model = Model::taught(base.map(|base| base.0), &teaching, self.workbench()?)?;
         let (fitted, changed) = base.map_or((examples.len(), 0), |(_, old)| (old.fitted, old.changed + examples.len()));
-        let saved = Saved { name: format!("{:016x}", fastrand::u64(..)), revision, fitted, changed };
-        if let Err(error) = self.save(&model, &saved) {
-            self.tell(Progress::Warning(&format!("what was learned is not kept: {error}")));
-        }
-        Ok(Some(model))
+        Ok(Learned::new(Version::new(revision, fitted, changed), Some(model)))
     }
 
     /// What a person has said of each picture, in any of its copies.
@@ -154,10 +214,19 @@ impl Library {
         Ok(pictures.into_iter().collect())
     }
 
-    fn save(&self, model: &Model, saved: &Saved) -> Result<(), Error> {
+    fn save(&self, Learned { version, model, .. }: &Learned) -> Result<(), Error> {
+        let Some(model) = model else { return Ok(()) };
+        if !self.catalogue.read(State::read)?.wants(version) {
+            return Ok(());
+        }
+        let path = self.model_path(&version.name)?;
         self.remove_models();
-        model.save(&self.model_path(&saved.name)?)?;
-        self.catalogue.change(|db| catalogue::set(db, "model", serde_json::json!(saved).to_string()))
+        model.save(&path)?;
+        // Photos that it holds may have been forgotten meanwhile.
+        self.catalogue.change(|db| match State::read(db)?.restart <= version.revision {
+            true => catalogue::set(db, "model", serde_json::json!(version).to_string()),
+            false => fs::remove_file(&path).or(Ok(())),
+        })
     }
 
     /// One that stays is never used again, so a failure does no harm.

@@ -66,6 +66,7 @@ pub struct Library {
     store: Store,
     listener: Arc<dyn Fn(Progress) + Send + Sync>,
     learned: Mutex<Option<Arc<learning::Learned>>>,
+    defers_upkeep: bool,
     sketches: RwLock<search::Sketches>,
 }
 
@@ -82,6 +83,7 @@ impl Library {
             store: store.clone(),
             listener: Arc::new(|_| {}),
             learned: Mutex::default(),
+            defers_upkeep: false,
             sketches: RwLock::default(),
         })
     }

@@ -9,19 +9,22 @@ use tokio::time::{sleep, timeout};
 
 use crate::Error;
 use crate::http::problem::Problem;
-use crate::queue::Queue;
+use crate::queue::{Priority, Queue};
 use crate::service::Service;
 
 /// What a crash may cost of the stream of uploads, and how soon another process's feedback is noticed.
 const PERIOD: Duration = Duration::from_secs(5);
 /// Lets a stream of feedback be learned in batches.
 const REST: Duration = Duration::from_secs(1);
+/// How often the library's model is saved, at most. What was not is learned again.
+const UPKEEP: Duration = Duration::from_secs(60);
 const AFTER_FAILURE: Duration = Duration::from_secs(60);
 
 pub type Stop = Pin<Box<dyn Future<Output = ()>>>;
 
 pub fn start(service: &Arc<Service>) -> Result<(), Error> {
-    tokio::spawn(keep_learning(service.clone(), Queue::new("learning", 1, 1, 0)?));
+    tokio::spawn(keep_learning(service.clone(), Queue::new("learning", 1, 1, 0, Priority::Low)?));
+    tokio::spawn(keep_up(service.clone(), Queue::new("upkeep", 1, 1, 0, Priority::Low)?));
     tokio::spawn(keep_saving(service.clone()));
     if !service.folders.is_empty() {
         service.clone().start_scan().expect("no request has come that could have begun a job");
@@ -35,6 +38,14 @@ async fn keep_learning(service: Arc<Service>, queue: Queue) {
         let outcome = queue.run(move || shared.site.learn().map_err(log("cannot learn from feedback"))).await;
         sleep(REST).await;
         let _ = timeout(if outcome.is_ok() { PERIOD } else { AFTER_FAILURE }, service.news.notified()).await;
+    }
+}
+
+async fn keep_up(service: Arc<Service>, queue: Queue) {
+    loop {
+        sleep(UPKEEP).await;
+        let library = service.library.clone();
+        let _ = queue.run(move || library.keep_up().map_err(log("cannot keep what the library has learned"))).await;
     }
 }
 

@@ -12,7 +12,7 @@ use crate::http::access::Caller;
 use crate::http::problem::Problem;
 use crate::http::telemetry::Metrics;
 use crate::jobs::Jobs;
-use crate::queue::Queue;
+use crate::queue::{Priority, Queue};
 use crate::{Error, Settings, limits};
 
 pub struct Service {
@@ -52,15 +52,17 @@ pub struct Queues {
 
 impl Queues {
     fn new(cores: usize) -> Result<Self, Error> {
-        let others = |name, workers, threads_each| Queue::new(name, workers, threads_each, limits::WAITING_OTHERS);
+        let others = |name, workers, threads_each| {
+            Queue::new(name, workers, threads_each, limits::WAITING_OTHERS, Priority::Usual)
+        };
         Ok(Self {
-            photos: Queue::new("photos", cores, 1, cores * limits::WAITING_PHOTOS)?,
+            photos: Queue::new("photos", cores, 1, cores * limits::WAITING_PHOTOS, Priority::Low)?,
             quick: others("quick", cores, 1)?,
             texts: others("texts", 1, cores)?,
             site: others("site", 2, 1)?,
             library: others("library", 4, cores)?,
             thumbnails: others("thumbnails", cores, 1)?,
-            jobs: Queue::new("jobs", 1, cores, 1)?,
+            jobs: Queue::new("jobs", 1, cores, 1, Priority::Low)?,
         })
     }
 
@@ -91,7 +93,7 @@ impl Service {
         }
         let speed = library.speed_for(speed)?;
         let jobs = Arc::new(Jobs::default());
-        let library = Arc::new(library.with_listener(jobs.listener()));
+        let library = Arc::new(library.with_listener(jobs.listener()).deferring_upkeep());
         let suggests_from_library = candidates.model.is_none() && candidates.vocabulary.is_none();
         let site = Site::open(library.clone(), &candidates)?;
         let with_identity = |tag: TagUse| (tagwright_photo::Keyword::fold(&tag.tag.path()), tag);

@@ -125,9 +125,11 @@ impl Library {
         while !waiting.is_empty() && most > 0 {
             let first = waiting.len().saturating_sub(size);
             waiting.select_nth_unstable_by(first, |a, b| a.0.total_cmp(&b.0));
-            let batch = Vec::from_iter(
+            let mut batch = Vec::from_iter(
                 waiting.drain(first..).map(|(_, picture)| picture).filter(|&picture| scored.insert(picture)),
             );
+            // The order of the file, in which a disk reads fastest.
+            batch.sort_unstable();
             let bar = hits.get(most - 1).map_or(least, |last| last.score.next_up());
             let score = |pictures: &[i64]| self.catalogue.read(|db| score(db, target, pictures, bar));
             let (reached, found): (Vec<_>, Vec<_>) =
