@@ -137,6 +137,20 @@ fn record(db: &Connection, picture: i64, tag: i64, standing: Option<Standing>) -
     if teaches { learning::note_change(db, picture) } else { Ok(()) }
 }
 
+/// Has the tags that were accepted on these files written to the newest online copy of each. Left out are those that
+/// another copy has, is to get, or had removed. The files that are gone keep theirs, in case they turn up.
+pub(crate) fn hand_on(db: &Connection, gone: &[i64]) -> Result<(), Error> {
+    let sql = "WITH gone AS (SELECT value FROM json_each(?))
+        SELECT DISTINCT
+            (SELECT max(id) FROM photos WHERE picture = f.picture AND state = 'online' AND id NOT IN gone) AS heir, tag
+        FROM files f JOIN assignments a ON file = f.id
+        WHERE f.id IN gone AND is_lead AND a.state <> 'withdrawn' AND heir NOT NULL AND NOT EXISTS (
+            SELECT 1 FROM photos copy WHERE picture = f.picture AND id NOT IN gone AND (
+                EXISTS (SELECT 1 FROM assignments WHERE file = copy.id AND tag = a.tag AND state <> 'withdrawn')
+                OR EXISTS (SELECT 1 FROM keywords WHERE file = copy.id AND tag = a.tag)))";
+    db.rows(sql, [format!("{gone:?}")])?.into_iter().try_for_each(|(heir, tag)| assign(db, heir, tag))
+}
+
 /// Has an accepted tag written to this copy, even if it was removed there before.
 fn assign(db: &Connection, file: i64, tag: i64) -> Result<(), Error> {
     let sql = format!("DELETE FROM keywords WHERE tag = ?2 AND standing = 'removed' AND file IN ({MEMBERS})");

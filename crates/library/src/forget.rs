@@ -9,7 +9,7 @@ use tagwright_photo::PhotoId;
 
 use crate::catalogue::Sql;
 use crate::paths::{self, WITHIN};
-use crate::{Error, Library, exchange, learning, pictures};
+use crate::{Error, Library, decisions, exchange, learning, pictures};
 
 /// What [`Library::forget`] did.
 #[derive(Clone, Debug)]
@@ -37,6 +37,7 @@ impl Library {
                 files.extend(db.rows::<(i64, Option<i64>)>(&sql, bounds.clone())?);
                 db.run("DELETE FROM folders WHERE path = ?1 OR path >= ?2 AND path < ?3", bounds)?;
             }
+            decisions::hand_on(db, &Vec::from_iter(files.iter().map(|file| file.0)))?;
             let mut saved = BufWriter::new(File::create_new(&backup).map_err(Error::writing(&backup))?);
             for &(file, _) in &files {
                 if let Some(photo) = exchange::export(db, file)? {
@@ -46,11 +47,11 @@ impl Library {
             }
             saved.flush().and_then(|()| saved.get_ref().sync_all()).map_err(Error::writing(&backup))?;
             let held = Vec::from_iter(files.iter().filter_map(|file| file.1));
-pictures::remove_unused(db, &held)?;
-let sql = "SELECT identity FROM pictures WHERE id IN (SELECT value FROM json_each(?))
+            pictures::remove_unused(db, &held)?;
+            let sql = "SELECT identity FROM pictures WHERE id IN (SELECT value FROM json_each(?))
                        AND NOT EXISTS (SELECT 1 FROM files WHERE picture = pictures.id)";
-let gone = db.column(sql, [format!("{held:?}")])?;
-learning::start_over(db)?;
+            let gone = db.column(sql, [format!("{held:?}")])?;
+            learning::start_over(db)?;
             Ok((files.len(), gone))
         })?;
         self.remove_models();

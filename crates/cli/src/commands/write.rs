@@ -83,9 +83,7 @@ impl Write {
         }
         if writing.missing > 0 {
             let photos = counted(writing.missing, "photo");
-            say(format_args!(
-                "Left {photos} that the last scan did not find or could not read. Tags are not written to other copies"
-            ));
+            say(format_args!("Left {photos} that the last scan did not find or could not read"));
         }
         Ok(outcome(&writing))
     }

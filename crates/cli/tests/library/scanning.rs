@@ -35,6 +35,50 @@ fn a_moved_photo_is_written_and_its_copy_is_not() {
 }
 
 #[test]
+fn a_copy_gets_the_tags_when_its_original_goes_in_any_way() {
+    let ways: [fn(&Home); 4] = [
+        |home| fs::remove_file(home.path("p/cat.jpg")).unwrap(),
+        |home| fs::remove_dir_all(home.path("p")).unwrap(),
+        |home| home.put("p/cat.jpg", example("rocket")),
+        |home| _ = home.ok("forget p/cat.jpg"),
+    ];
+    for (way, remove) in ways.into_iter().enumerate() {
+        let home = Home::scanned(&["cat", "coffee"]);
+        home.all(&["accept p/cat.jpg written", "write", "accept p/cat.jpg pending"]);
+        ["q/older.jpg", "r/newer.jpg"].into_iter().for_each(|copy| home.put(copy, example("cat")));
+        home.all(&["scan q", "scan r"]);
+        remove(&home);
+        home.ok("scan");
+        assert_eq!(home.object("status")["unwritten"], 2, "{way}");
+        let said = home.ok("write").stderr;
+        assert!(!said.contains("Left"), "{way}: {said}");
+        assert_eq!([home.keywords("q/older.jpg"), home.keywords("r/newer.jpg")], [&NONE[..], &["pending", "written"]]);
+
+        home.edit("r/newer.jpg.xmp", "<rdf:li>pending</rdf:li>", "");
+        home.all(&["scan", "write"]);
+        assert_eq!([home.keywords("q/older.jpg"), home.keywords("r/newer.jpg")], [&NONE[..], &["written"]], "{way}");
+    }
+}
+
+#[test]
+fn an_original_keeps_its_tags_while_its_drive_is_away_and_when_it_turns_up_again() {
+    let home = Home::scanned(&["cat"]);
+    let shift_drive = |by: i64| {
+        let sql = "UPDATE files SET device = device + ? WHERE CAST(path AS TEXT) LIKE '%cat.jpg'";
+        assert_eq!(rusqlite::Connection::open(home.path("catalog")).unwrap().execute(sql, [by]).unwrap(), 1);
+    };
+    home.put("q/copy.jpg", example("cat"));
+    home.all(&["accept p/cat.jpg Bella", "scan q"]);
+    home.rename("p", "away");
+    shift_drive(1);
+    home.all(&["scan", "write"]);
+    assert_eq!(home.keywords("q/copy.jpg"), NONE);
+    shift_drive(-1);
+    home.all(&["scan", "write", "scan away", "write"]);
+    assert_eq!([home.keywords("q/copy.jpg"), home.keywords("away/cat.jpg")], [["Bella"]; 2]);
+}
+
+#[test]
 fn a_move_is_followed_when_another_photo_has_got_the_old_inode() {
     let home = Home::scanned(&["cat"]);
     home.ok("accept p/cat.jpg Bella");

@@ -222,14 +222,16 @@ fn reach(style: Style) -> u8 {
 }
 
 /// The photos to look at, and the state of each. What was written with less reach is written again, and what was
-/// written with more is left alone until there is a decision.
+/// written with more is left alone until there is a decision. A photo that is gone is left out if a copy is there, which
+/// has taken over its tags.
 fn due(db: &Connection, WriteRequest { filter, style, .. }: &WriteRequest) -> Result<Vec<(i64, String)>, Error> {
     let (condition, reach) = (filter.condition(db)?, reach(*style));
     let sql = format!(
         "SELECT id, state FROM files f WHERE is_lead AND {} AND (picture, photo) IN (
              SELECT picture, photo FROM files WHERE style < {reach} OR due AND (coalesce(style, {reach}) = {reach}
                  OR EXISTS (SELECT 1 FROM assignments WHERE file = files.id AND state <> 'written'))
-         ) AND (state = 'online' OR EXISTS (SELECT 1 FROM assignments WHERE file = f.id AND state = 'pending'))
+         ) AND (state = 'online' OR EXISTS (SELECT 1 FROM assignments WHERE file = f.id AND state = 'pending') AND (
+             state IN ('offline', 'failed') OR NOT EXISTS (SELECT 1 FROM photos WHERE picture = f.picture AND state = 'online')))
          ORDER BY path",
         condition.sql
     );
