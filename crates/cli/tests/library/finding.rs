@@ -47,7 +47,8 @@ fn words_in_any_language_find_photos_and_nonsense_finds_none() {
 }
 
 /// Sixty photos over a year, and twenty more in its last month, which all have `planted` unless dates are shuffled.
-fn dated(is_shuffled: bool) -> Home {
+/// Those are of so many `days`.
+fn dated(is_shuffled: bool, days: usize) -> Home {
     let home = Home::with(&[]);
     let mut months = Vec::from_iter((0..80).map(|number| if number < 60 { 1 + number % 12 } else { 12 }));
     if is_shuffled {
@@ -55,7 +56,8 @@ fn dated(is_shuffled: bool) -> Home {
     }
     let card = fixture("crates/photo/tests/pictures/cards/plain.jpg");
     for (number, month) in months.into_iter().enumerate() {
-        let time = format!(r#"exif:DateTimeOriginal="2024-{month:02}-{:02}""#, 2 + number % 26);
+        let day = 2 + number % if number < 60 { 26 } else { days };
+        let time = format!(r#"exif:DateTimeOriginal="2024-{month:02}-{day:02}""#);
         let tags = [["steady", "usual"][number % 2], if number >= 60 || number == 3 { "planted" } else { "other" }];
         home.put(
             format!("p/{number}.jpg"),
@@ -68,10 +70,15 @@ fn dated(is_shuffled: bool) -> Home {
 
 #[test]
 fn trends_finds_a_planted_rise_and_nothing_in_shuffled_dates() {
-    let home = dated(false);
+    let home = dated(false, 26);
     let rising = home.objects("trends");
     assert_eq!((rising.len(), &rising[0]["tag"], &rising[0]["count"]), (1, &"planted".into(), &20.into()));
     assert!(home.ok("trends --period 2024-12").stdout.contains("▁█"));
     assert_eq!(home.objects("trends --period 2024-06").len(), 0);
-    assert_eq!(dated(true).objects("trends").len(), 0);
+    assert_eq!(dated(true, 26).objects("trends").len(), 0);
+}
+
+#[test]
+fn one_days_shoot_is_no_trend() {
+    assert_eq!(dated(false, 1).objects("trends").len(), 0);
 }

@@ -11,7 +11,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
-pub(crate) use sql::{Sql, named_in_sql, set, setting};
+pub(crate) use sql::{IN_FILE_ORDER, Sql, named_in_sql, set, setting};
 
 use crate::Error;
 

@@ -5,6 +5,10 @@ use rusqlite::{Connection, OptionalExtension, Params, Row, ToSql};
 
 use crate::Error;
 
+/// True of every file's number. It has SQLite go through the files as they are stored: in the order of an index, it
+/// reads each page many times once they outgrow its cache.
+pub const IN_FILE_ORDER: &str = "> 0";
+
 /// A tuple of a row's columns.
 pub trait Columns: for<'row> TryFrom<&'row Row<'row>, Error = rusqlite::Error> {}
 impl<T: for<'row> TryFrom<&'row Row<'row>, Error = rusqlite::Error>> Columns for T {}
