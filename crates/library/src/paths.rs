@@ -46,27 +46,38 @@ pub fn bounds(path: &Path) -> [Vec<u8>; 3] {
 
 /// The ways in which a scan may have come to this path, the most resolved first. It need not exist.
 ///
-/// A scan resolves the links in the folder that it is given, and keeps those beneath it.
-pub fn spellings(path: &Path) -> Vec<PathBuf> {
+/// A scan resolves the links in the folder that it is given, and keeps those beneath it. Each way asks the disk about
+/// every level, so it is worked out only when it is wanted.
+pub fn spellings(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
-    let resolved = |folder: &Path| {
-        let real = dunce::canonicalize(folder).ok().filter(|real| real.is_dir())?;
-        Some(real.components().chain(path.strip_prefix(folder).ok()?.components()).collect())
+    let levels = path.ancestors().count();
+    let spelling = move |level| match path.ancestors().nth(level) {
+        Some(folder) => resolved_at(folder, &path),
+        None => Some(path.clone()),
     };
-    let mut all: Vec<PathBuf> = path.ancestors().filter_map(resolved).collect();
-    all.push(path);
-    all.dedup();
-    all
+    let mut last = None;
+    (0..=levels).filter_map(spelling).filter(move |new| last.replace(new.clone()).as_ref() != Some(new))
+}
+
+/// The first of its [`spellings`].
+pub fn resolved(path: &Path) -> PathBuf {
+    spellings(path).next().unwrap_or_else(|| path.into())
+}
+
+/// `path` with the links in this folder above it resolved.
+fn resolved_at(folder: &Path, path: &Path) -> Option<PathBuf> {
+    let real = folder.is_dir().then(|| dunce::canonicalize(folder))?.ok()?;
+    Some(real.components().chain(path.strip_prefix(folder).ok()?.components()).collect())
 }
 
 /// The catalogue's spelling of a path at or beneath which it has a file.
 pub fn find(db: &Connection, path: &Path) -> Result<Option<PathBuf>, Error> {
-    let (own, folders) = (spellings(path), db.column::<Stored>("SELECT path FROM folders", [])?);
+    let (own, folders) = (resolved(path), db.column::<Stored>("SELECT path FROM folders", [])?);
     // A folder that has moved may have left a link in its place.
     let through_link =
-        |Stored(folder): &Stored| Some(folder.join(own[0].strip_prefix(dunce::canonicalize(folder).ok()?).ok()?));
+        |Stored(folder): &Stored| Some(folder.join(own.strip_prefix(dunce::canonicalize(folder).ok()?).ok()?));
     let through_links = folders.iter().filter_map(through_link).map(|path| path.components().collect());
-    for spelling in own.iter().cloned().chain(dunce::canonicalize(path)).chain(through_links) {
+    for spelling in spellings(path).chain(dunce::canonicalize(path)).chain(through_links) {
         if db.value(&format!("SELECT EXISTS (SELECT 1 FROM files WHERE {WITHIN})"), bounds(&spelling))? {
             return Ok(Some(spelling));
         }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::catalogue::Sql;
+use crate::catalogue::{IN_FILE_ORDER, Sql};
 use crate::filter::IS_TAGGED;
 use crate::paths::{self, Stored};
 use crate::{Error, Library, WriteEntry, write};
@@ -58,15 +58,29 @@ impl Library {
         let (speed, folders) = (self.speed()?.unwrap_or_default().to_string(), self.folders()?);
         self.catalogue.read(|db| {
             let count = |rows: &str| db.count(&format!("SELECT count(*) FROM {rows}"), []);
-            let problems = "SELECT path, problem FROM files WHERE problem NOT NULL AND state IN ('failed', 'online') ORDER BY state, path";
+            // No index has a file's state, so each of these two reads all files.
+            let sql = format!(
+                "SELECT count(*), count(*) FILTER (WHERE {IS_TAGGED}), count(*) FILTER (WHERE state = 'offline')
+                 FROM photos f WHERE id {IN_FILE_ORDER}"
+            );
+            let (photos, keyworded, offline): (u32, u32, u32) = db.one(&sql, [])?;
+            let sql = "SELECT path, state = 'failed', iif(state IN ('failed', 'online'), problem, NULL),
+                           is_lead AND state IN ('missing', 'replaced') AS is_missing
+                       FROM files WHERE state = 'failed' OR problem NOT NULL OR is_missing ORDER BY state, path";
+            let (mut failed, mut missing, mut problems) = (0, 0, Vec::new());
+            for (Stored(path), has_failed, problem, is_missing) in db.rows::<(_, bool, Option<_>, bool)>(sql, [])? {
+                failed += usize::from(has_failed);
+                missing += usize::from(is_missing);
+                problems.extend(problem.map(|error| Problem { path, error }));
+            }
             Ok(Status {
                 catalog: self.catalogue.path().display().to_string(),
                 speed,
-                photos: count("photos")?,
-                keyworded: count(&format!("photos f WHERE {IS_TAGGED}"))?,
-                offline: count("photos WHERE state = 'offline'")?,
-                missing: count("files WHERE is_lead AND state IN ('missing', 'replaced')")?,
-                failed: count("files WHERE state = 'failed'")?,
+                photos: photos as usize,
+                keyworded: keyworded as usize,
+                offline: offline as usize,
+                missing,
+                failed,
                 accepted: count("decisions WHERE standing <> 'rejected'")?,
                 rejected: count("decisions WHERE standing = 'rejected'")?,
                 unwritten: count(
@@ -77,7 +91,7 @@ impl Library {
                      WHERE file IN (SELECT id FROM photos)",
                 )?,
                 folders: folders.iter().map(|folder| folder.display().to_string()).collect(),
-                problems: db.rows(problems, [])?.into_iter().map(|(Stored(path), error)| Problem { path, error }).collect(),
+                problems,
                 writes: write::entries(db)?,
             })
         })

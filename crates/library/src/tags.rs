@@ -8,7 +8,7 @@ use serde::Serialize;
 use tagwright_photo::Keyword;
 use utoipa::ToSchema;
 
-use crate::catalogue::Sql;
+use crate::catalogue::{IN_FILE_ORDER, Sql};
 use crate::{Error, Library};
 
 /// A tag as the user spelled it.
@@ -55,17 +55,22 @@ pub struct TagsInUse {
 impl Library {
     /// Its tags and topics.
     pub fn tags(&self) -> Result<TagsInUse, Error> {
-        let of = |table: &str| {
+        let of = |counts: &str| {
             let sql = format!(
-                "SELECT spelling, photos FROM tags JOIN (SELECT tag, count(DISTINCT picture) AS photos FROM {table} GROUP BY tag)
-                 ON tag = id ORDER BY photos DESC, identity"
+                "WITH counts (tag, photos) AS MATERIALIZED ({counts})
+                 SELECT spelling, photos FROM counts JOIN tags ON id = tag WHERE photos ORDER BY photos DESC, identity"
             );
             let rows: Vec<(Spelled, u32)> = self.catalogue.read(|db| db.rows(&sql, []))?;
             Ok::<_, Error>(
                 rows.iter().map(|(tag, photos)| TagUse { tag: (&tag.0).into(), photos: *photos as _ }).collect(),
             )
         };
-        Ok(TagsInUse { tags: of("tagged")?, topics: of("topics")? })
+        Ok(TagsInUse {
+            tags: of(&format!(
+                "SELECT tag, count(DISTINCT picture) FROM tagged WHERE file {IN_FILE_ORDER} GROUP BY tag"
+            ))?,
+            topics: of("SELECT id, (SELECT count(*) FROM topics WHERE tag = id) FROM tags")?,
+        })
     }
 
     /// Those of its tags whose identity is `wanted`, the commonest first. Only their photos are counted.

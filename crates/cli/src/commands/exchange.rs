@@ -12,6 +12,9 @@ use crate::options::BatchOptions;
 use crate::output::{Record, Subject, cell, print, printable};
 use crate::progress::counted;
 
+/// Printing each photo by itself would take longer than reading it.
+const PRINT_BYTES: usize = 64 << 10;
+
 #[derive(Args)]
 #[command(mut_arg("format", |format| format.default_value("jsonl")))]
 pub struct Export {
@@ -33,11 +36,15 @@ impl Export {
     pub fn run(self) -> anyhow::Result<Outcome> {
         let ((library, _), format) = (self.catalog.open()?, self.options.format);
         let photos = library.export(&self.filter.filter(&library, &self.paths)?)?;
-        print(&format.header::<Marks>("path")?)?;
+        let mut unprinted = format.header::<Marks>("path")?;
         for photo in photos {
             let Exported { path, id, tags } = photo?;
-            print(&format.render(&Subject::file(&path), Ok(&Marks { id, tags }))?)?;
+            unprinted.extend(format.render(&Subject::file(&path), Ok(&Marks { id, tags }))?);
+            if unprinted.len() >= PRINT_BYTES {
+                print(&std::mem::take(&mut unprinted))?;
+            }
         }
+        print(&unprinted)?;
         Ok(Outcome::AllDone)
     }
 }

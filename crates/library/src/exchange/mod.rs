@@ -66,17 +66,23 @@ impl Library {
 pub(crate) fn export(db: &Connection, file: i64) -> Result<Option<Exported>, Error> {
     let sql = "SELECT path, identity FROM files WHERE id = ? AND is_lead AND identity NOT NULL";
     let Some((Stored(path), identity)) = db.first(sql, [file])? else { return Ok(None) };
+    let exported = |(tag, keyword, status)| {
+        let inherited = matches!(status, Standing::Accepted | Standing::Unseen) && !is_own(db, file, tag)?;
+        Ok(ExportedTag { tag: Tag::from(&keyword), status, inherited })
+    };
+    let tags = photos::marks(db, file)?.into_iter().map(exported).collect::<Result<_, Error>>()?;
+    Ok(Some(Exported { path, id: PhotoId::from_bytes(identity).to_string(), tags }))
+}
+
+/// Whether a tag is in this copy's files, or was accepted on it.
+fn is_own(db: &Connection, file: i64, tag: i64) -> Result<bool, Error> {
     let sql = format!(
-        "SELECT tag FROM assignments WHERE file = ?1 OR file IN ({}) UNION SELECT tag FROM keywords WHERE file = ?1",
+        "SELECT 1 WHERE EXISTS (SELECT 1 FROM keywords WHERE file = ?1 AND tag = ?2)
+             OR EXISTS (SELECT 1 FROM assignments WHERE file = ?1 AND tag = ?2)
+             OR EXISTS (SELECT 1 FROM assignments WHERE file IN ({}) AND tag = ?2)",
         photos::MEMBERS
     );
-    let own: Vec<i64> = db.column(&sql, [file])?;
-    let exported = |(tag, keyword, status)| {
-        let inherited = matches!(status, Standing::Accepted | Standing::Unseen) && !own.contains(&tag);
-        ExportedTag { tag: Tag::from(&keyword), status, inherited }
-    };
-    let tags = photos::marks(db, file)?.into_iter().map(exported).collect();
-    Ok(Some(Exported { path, id: PhotoId::from_bytes(identity).to_string(), tags }))
+    Ok(db.first::<(bool,)>(&sql, [file, tag])?.is_some())
 }
 
 /// Text that a spreadsheet will not run as a formula. An import takes the guard off again.

@@ -57,8 +57,7 @@ impl Library {
         let speed = self.speed_for(speed)?;
         let (mut scan, known) = (Scan::default(), self.folders()?);
         let roots = self.catalogue.read(|db| {
-            let root =
-                |path: &PathBuf| Ok(paths::find(db, path)?.unwrap_or_else(|| paths::spellings(path).swap_remove(0)));
+            let root = |path: &PathBuf| Ok(paths::find(db, path)?.unwrap_or_else(|| paths::resolved(path)));
             Ok(paths::outermost(paths.iter().map(root).collect::<Result<Vec<_>, Error>>()?))
         })?;
         for folder in roots.iter().filter(|root| root.is_dir() && !known.iter().any(|known| root.starts_with(known))) {
