@@ -57,8 +57,7 @@ impl Library {
         let speed = self.speed_for(speed)?;
         let (mut scan, known) = (Scan::default(), self.folders()?);
         let roots = self.catalogue.read(|db| {
-            let root =
-                |path: &PathBuf| Ok(paths::find(db, path)?.unwrap_or_else(|| paths::spellings(path).swap_remove(0)));
+            let root = |path: &PathBuf| Ok(paths::find(db, path)?.unwrap_or_else(|| paths::resolved(path)));
             Ok(paths::outermost(paths.iter().map(root).collect::<Result<Vec<_>, Error>>()?))
         })?;
         for folder in roots.iter().filter(|root| root.is_dir() && !known.iter().any(|known| root.starts_with(known))) {
@@ -68,6 +67,7 @@ impl Library {
         // A RAW that was named by itself is seen through its JPEG.
         let others = Vec::from_iter(leads.into_iter().filter(|lead| roots.binary_search(lead).is_err()));
         self.scan_roots(&others, speed, &mut scan)?;
+        self.finish_moves()?;
         self.drop_vacated(&known)?;
         Ok(scan)
     }
