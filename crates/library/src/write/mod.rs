@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use rusqlite::{Connection, params_from_iter};
 use serde::Serialize;
 use tagwright_photo::PhotoId;
-use tagwright_photo::metadata::{Action, Added, Change, MetadataReader, Plan, Style, Wish, WriteError};
+use tagwright_photo::metadata::{Action, Added, Batch, Change, MetadataReader, Plan, Style, Wish, WriteError};
 use tagwright_tagger::Progress;
 use utoipa::ToSchema;
 
@@ -175,11 +175,14 @@ impl Library {
             };
             jobs.iter().zip(&*outcomes).map(note).collect()
         })?;
+        let files = Batch::default();
         outcomes.par_iter_mut().for_each(|outcome| {
-            if let Ok(Err(failure)) = outcome.as_ref().map(|plan| Change::apply(&plan.changes)) {
+            if let Ok(Err(failure)) = outcome.as_ref().map(|plan| files.apply(&plan.changes)) {
                 *outcome = Err(failure.into());
             }
         });
+        // The files must be on disk before the catalogue says so.
+        drop(files);
         self.catalogue.change(|db| {
             for ((job, outcome), entries) in jobs.iter().zip(&*outcomes).zip(&entries) {
                 entries.iter().try_for_each(|&entry| journal::close(db, entry, outcome.is_ok()))?;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use rusqlite::Connection;
-use tagwright_photo::metadata::{Change, MetadataReader, WriteError};
+use tagwright_photo::metadata::{Batch, Change, MetadataReader, WriteError};
 use tagwright_tagger::Progress;
 
 use super::journal::{self, Noted};
@@ -39,7 +39,10 @@ impl Library {
                 };
                 some.iter().zip(&present).try_for_each(of_photo)
             })?;
-            let outcomes: Vec<_> = some.par_iter().map(|(_, changes)| take_back(&reader, changes)).collect();
+            let files = Batch::default();
+            let outcomes: Vec<_> = some.par_iter().map(|(_, changes)| take_back(&reader, &files, changes)).collect();
+            // The files must be on disk before the journal lets go of them.
+            drop(files);
             self.catalogue.change(|db| {
                 let mut all = some
                     .iter()
@@ -61,7 +64,7 @@ impl Library {
 }
 
 /// One at a time, since a write that was resumed may have changed a file twice.
-fn take_back(reader: &MetadataReader, changes: &[Noted]) -> Result<Vec<Change>, Failure> {
+fn take_back(reader: &MetadataReader, files: &Batch, changes: &[Noted]) -> Result<Vec<Change>, Failure> {
     let mut done = Vec::new();
     for Noted { file, photo, change, .. } in changes {
         if file.is_some() && !photo.exists() && !change.path.exists() {
@@ -69,7 +72,7 @@ fn take_back(reader: &MetadataReader, changes: &[Noted]) -> Result<Vec<Change>, 
         }
         let attempt = || {
             let reverse = reader.undoing(photo, change)?;
-            Change::apply(reverse.as_slice()).map(|()| reverse)
+            files.apply(reverse.as_slice()).map(|()| reverse)
         };
         let settled =
             (1..ATTEMPTS).map(|_| attempt()).find(|outcome| !matches!(outcome, Err(WriteError::Changed { .. })));

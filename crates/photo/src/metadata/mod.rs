@@ -38,7 +38,7 @@ pub use ledger::Added;
 pub use place::Place;
 pub use reader::MetadataReader;
 pub use time::{CaptureTime, Precision};
-pub use write::{Action, Change, Plan, Style, Wish, WriteError};
+pub use write::{Action, Batch, Change, Plan, Style, Wish, WriteError};
 
 use crate::Format;
 use crate::container::{Container, Orientation, Problems, Size};

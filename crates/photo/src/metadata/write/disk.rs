@@ -3,10 +3,12 @@
 //! Each new content is first written in full beside its file, which is where a full disk shows. Only then are the
 //! files replaced. A sidecar that a rename would harm is overwritten, with that copy as the record to finish from.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::slice;
+use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
 use super::change::{Action, Change, Splice, State};
@@ -17,13 +19,19 @@ use crate::metadata::family::{is_absent, open_file};
 /// A file is held in memory to be changed.
 const MAX_FILE_BYTES: u64 = 512 << 20;
 
-impl Change {
-    /// Makes all of one photo's `changes`, in order, or none of them.
+/// Changes to many photos. Dropping it flushes each of their folders once, and only then do they outlast a power cut.
+#[derive(Debug, Default)]
+pub struct Batch {
+    folders: Mutex<BTreeSet<PathBuf>>,
+}
+
+impl Batch {
+    /// [`Change::apply`], except for flushing the folders.
     ///
     /// # Errors
     ///
-    /// [`WriteError::Changed`] if a file is no longer as it was read, and others if one cannot be written.
-    pub fn apply(changes: &[Self]) -> Result<(), WriteError> {
+    /// The same.
+    pub fn apply(&self, changes: &[Change]) -> Result<(), WriteError> {
         let staged: Vec<_> = changes.iter().map(Staged::new).collect::<Result<_, _>>()?;
         changes.iter().try_for_each(|change| change.current().map(drop))?;
         for (done, file) in staged.iter().enumerate() {
@@ -31,15 +39,35 @@ impl Change {
                 drop(staged);
                 for change in changes[..done].iter().rev() {
                     // The first failure is the one to report, and what cannot be taken back here can be undone later.
-                    let _ = Self::apply(slice::from_ref(&change.reversed()));
+                    let _ = Change::apply(slice::from_ref(&change.reversed()));
                 }
                 return Err(error);
             }
         }
-        let mut folders: Vec<_> = staged.iter().map(|file| folder(&file.target)).collect();
-        folders.dedup();
-        folders.into_iter().for_each(system::sync_folder);
+        let folders = staged.iter().map(|file| folder(&file.target).to_owned());
+        self.folders.lock().unwrap_or_else(PoisonError::into_inner).extend(folders);
         Ok(())
+    }
+}
+
+impl Drop for Batch {
+    fn drop(&mut self) {
+        self.folders
+            .get_mut()
+            .unwrap_or_else(PoisonError::into_inner)
+            .iter()
+            .for_each(|path| system::sync_folder(path));
+    }
+}
+
+impl Change {
+    /// Makes all of one photo's `changes`, in order, or none of them.
+    ///
+    /// # Errors
+    ///
+    /// [`WriteError::Changed`] if a file is no longer as it was read, and others if one cannot be written.
+    pub fn apply(changes: &[Self]) -> Result<(), WriteError> {
+        Batch::default().apply(changes)
     }
 
     /// Clears up after a kill during [`apply`](Self::apply). The file is then wholly as before or as after.

@@ -22,6 +22,7 @@ mod undo;
 use std::path::Path;
 
 pub use change::{Action, Change};
+pub use disk::Batch;
 pub use error::WriteError;
 
 use super::document::{Document, Role};
