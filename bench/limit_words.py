@@ -51,7 +51,7 @@ def training() -> Iterator[Trial]:
     yield refused("A manifest", "256 MiB", "A byte more", "it is larger than 256 Mi?B", pairs, large)
     wide = put("m.csv", "path,tags\n" + "," * (4 * MIB + 1))
     yield refused("", "4 MiB a line", "A byte more", "line 2 is longer than 4 MiB", pairs, wide)
-    yield refused("", "20 rows above its header", "21", r"it has no header[^.\n]*", pairs, titled)
+    yield refused("", "20 rows above its header", "21", "it has no header in its first 21 rows", pairs, titled)
     yield refused("Tags of one photo", "1,000", "1,001", "more than 1,?000 tags", pairs, *manifest(numbered(1001)))
     yield refused(
         "One of them", "2,000 bytes", "2,001", "more than .*2,?000 bytes", pairs, *manifest(["a" * 2001, "b"])
@@ -61,14 +61,15 @@ def training() -> Iterator[Trial]:
     def vectors(what: str, limit: str, tried: str, cause: str, content: str, length: int = 0) -> Trial:
         return refused(what, limit, tried, cause, words, *PAIRS, put("w", content, length))
 
-    too_many = r"\d+ words of \d+ dimensions are more[^.\n]*"
+    too_many = "the limit is 2147483648 numbers in all, and 10000 dimensions"
     yield vectors(
         "A corpus", "1 GiB", "A byte more", "the corpus is longer than 1 GiB", "cat pet\n" * 1000, 1024 * MIB + 1
     )
     yield vectors("Word vectors", "2³¹ numbers", "One more", too_many, f"{2**31 + 1} 1\ncat 1\n")
     yield vectors("", "10,000 dimensions", "10,001", too_many, "1 10001\ncat" + " 1" * 10_001)
-    yield vectors("", "64 KiB a word, in binary", "A byte more", r"entry 1 [^.\n]*", "1 1\n\1" + "a" * 65_536 + " 1234")
-    yield vectors("", "1 MiB a line, in text", "A byte more", r"entry 1 [^.\n]*", "1 1\n" + "a" * (MIB - 2) + " 1\n")
+    word, line = "1 1\n\1" + "a" * 65_536 + " 1234", "1 1\n" + "a" * (MIB - 1) + " 1\n"
+    yield vectors("", "64 KiB a word, in binary", "A byte more", "the word of entry 1 is longer than 64 KiB", word)
+    yield vectors("", "1 MiB a line, in text", "A byte more", "the line of entry 1 is longer than 1024 KiB", line)
 
     ranges = {
         "gist-fisher": {"gist.side": 512, "gist.scales": 8, "gist.orientations": 16, "gist.blocks": 8},
@@ -144,5 +145,6 @@ def package() -> Iterator[Trial]:
     yield refused("A vocabulary as a list", "100,000 tags", "100,001", "100,?000 tags", many)
     table = f"tagwright.train([('p/a.jpg', {tags(1001)})], method='cooccurrence')"
     yield refused("Tags of one photo in a table", "1,000", "1,001", "1,?000 tags", table)
+    yield refused("Given tags", "1,000", "1,001", "1,?000 tags", f"tagwright.related({tags(1001)})")
     yield refused("A query", "500 characters", "501", "500 .*", "tagwright.Catalog().search('a' * 501)", SCAN)
     yield refused("`threads`", "1,024", "1,025", "1,?024", "tagwright.embed(['p/a.jpg'], threads=1025)")

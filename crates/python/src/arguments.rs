@@ -32,7 +32,10 @@ impl Request {
         let (given, blocked) = (keywords(&given), keywords(&block));
         let circumstances = Circumstances { user, ..Default::default() };
         let usual = tagwright_tagger::Request::default();
-        Ok(Self(tagwright_tagger::Request { top, min_confidence, given, blocked, circumstances, explain, ..usual }))
+        let request =
+            tagwright_tagger::Request { top, min_confidence, given, blocked, circumstances, explain, ..usual };
+        request.check_given().map_err(|excess| PyValueError::new_err(format!("you gave {excess}")))?;
+        Ok(Self(request))
     }
 }
 

@@ -112,6 +112,8 @@ def test_a_bad_photo_fails_a_batch_unless_exceptions_are_returned(tagger, tmp_pa
         (lambda tagger: tagger.tag(np.zeros((0, 9, 3), np.uint8)), ValueError, "size"),
         (lambda tagger: tagger.tag(CAT, top=-1), ValueError, "top"),
         (lambda tagger: tagger.tag(CAT, min_confidence=float("nan")), ValueError, "from 0 to 1"),
+        (lambda tagger: tagger.tag(CAT, given=1001 * ["cat"]), ValueError, "more than 1000 tags"),
+        (lambda _: tagwright.related("a" * 2001), ValueError, "more than 2000 bytes"),
         (lambda tagger: tagger.tag(CAT, threads=0), ValueError, "threads"),
         (lambda _: tagwright.Tagger(speed="quick"), ValueError, "exact, balanced, fast"),
         (lambda _: tagwright.Tagger(model=CAT), ValueError, "not a Tagwright model"),

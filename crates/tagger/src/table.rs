@@ -24,7 +24,7 @@ pub enum TableError {
     LongLine(usize),
     #[error("line {0} is not UTF-8 text. Save the file as \"CSV UTF-8\"")]
     NotText(usize),
-    #[error("it has no header. Its first line should name the columns `{}`", .0.join("` and `"))]
+    #[error("it has no header in its first {} rows. Its first line should name the columns `{}`", MOST_TITLES + 1, .0.join("` and `"))]
     NoHeader(Vec<&'static str>),
     #[error("line {line} names the column `{column}` twice")]
     ColumnTwice { line: usize, column: &'static str },
@@ -39,12 +39,7 @@ pub enum TableError {
 
 /// Reads UTF-8, or UTF-16 with its mark, and ends each line with `\n`.
 pub fn read_text(path: &Path) -> Result<String, TableError> {
-    let file = File::open(path)?;
-    if file.metadata()?.len() > MOST_BYTES {
-        return Err(TableError::TooLarge);
-    }
-    // A pipe has no length.
-    let bytes = text::read_at_most(file, MOST_BYTES)?.ok_or(TableError::TooLarge)?;
+    let bytes = text::read_at_most(path, File::open(path)?, MOST_BYTES)?.ok_or(TableError::TooLarge)?;
     let text = text::decode(&bytes).map_err(TableError::NotText)?;
     match text.lines().position(|line| line.len() > MOST_LINE_BYTES) {
         Some(index) => Err(TableError::LongLine(index + 1)),
@@ -178,5 +173,9 @@ mod tests {
     fn a_missing_header_is_described() {
         let error = rows("tag\ndog\n", ["id", "tag", "user"], 2).err().unwrap();
         assert!(error.to_string().ends_with("the columns `id` and `tag`"));
+
+        let below_titles = |count| rows(&("Title\n".repeat(count) + "tag\ndog\n"), ["tag"], 1).map(Iterator::count);
+        assert_eq!(below_titles(20).unwrap(), 1);
+        assert!(below_titles(21).unwrap_err().to_string().contains("no header in its first 21 rows"));
     }
 }

@@ -3,9 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use tagwright_photo::Keyword;
-
-use super::MOST_TAGS_A_PHOTO;
+use super::Excess;
 use crate::table::TableError;
 
 /// Why a SOURCE could not be read.
@@ -16,10 +14,8 @@ pub enum SourceError {
     Io(#[from] io::Error),
     #[error("no photo in it has a tag")]
     NoTags,
-    #[error("{} has more than {MOST_TAGS_A_PHOTO} tags", photo.display())]
-    TooManyTags { photo: PathBuf },
-    #[error("{} has a tag of more than {} bytes or {} levels", photo.display(), Keyword::MOST_BYTES, Keyword::MOST_LEVELS)]
-    LargeTag { photo: PathBuf },
+    #[error("{} has {excess}", photo.display())]
+    Tags { photo: PathBuf, excess: Excess },
 
     #[error(transparent)]
     Table(TableError),

@@ -2,6 +2,7 @@
 
 mod error;
 mod folder;
+mod limits;
 mod manifest;
 mod mirflickr;
 mod rows;
@@ -16,14 +17,12 @@ use tagwright_photo::{Keyword, PhotoId};
 
 use crate::{Error, Workbench};
 pub use error::SourceError;
+pub use limits::Excess;
 pub use mirflickr::{LabelSet, Mirflickr};
 pub use rows::Row;
 pub use split::Split;
 pub(crate) use split::groups;
 pub use tags::TagCounts;
-
-/// Counting which tags go together takes time in the square of this.
-const MOST_TAGS_A_PHOTO: usize = 1000;
 
 /// One photo, and what people said of it.
 #[derive(Clone, Debug, PartialEq)]
@@ -145,14 +144,10 @@ impl Source {
             Self::Table(table) => rows::list((1..).zip(table.iter().cloned()).map(Ok)).map_err(unusable)?,
         };
         for Listed { path, keywords, rejected, .. } in &mut listed {
-            if keywords.iter().chain(&*rejected).any(Keyword::is_too_large) {
-                return Err(unusable(SourceError::LargeTag { photo: path.clone() }));
-            }
             let mut seen = HashSet::new();
             keywords.retain(|keyword| seen.insert(keyword.identity()));
-            if keywords.len() > MOST_TAGS_A_PHOTO {
-                return Err(unusable(SourceError::TooManyTags { photo: path.clone() }));
-            }
+            limits::check(keywords, rejected)
+                .map_err(|excess| unusable(SourceError::Tags { photo: path.clone(), excess }))?;
         }
         if listed.iter().all(|photo| photo.keywords.is_empty() && photo.rejected.is_empty()) {
             return Err(unusable(SourceError::NoTags));

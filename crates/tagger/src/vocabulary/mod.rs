@@ -68,7 +68,7 @@ impl Vocabulary {
     /// Reads one tag per line with `|` between levels, or a Lightroom keyword export.
     pub fn read(path: &Path) -> Result<Self, Error> {
         let read = || {
-            let bytes = text::read_at_most(File::open(path)?, MOST_BYTES)?.ok_or(VocabularyError::TooLarge)?;
+            let bytes = text::read_at_most(path, File::open(path)?, MOST_BYTES)?.ok_or(VocabularyError::TooLarge)?;
             text::decode(&bytes).map_err(VocabularyError::NotText)?.parse()
         };
         read().map_err(|cause| Error::Vocabulary { path: path.into(), cause })

@@ -37,14 +37,31 @@ pub enum VocabularyError {
 impl Vocabulary {
     /// Like [`Vocabulary::linked`], for a list that has to keep to the limits of a file. An entry counts as a line.
     pub fn checked(tags: Vec<Tag>) -> Result<Self, VocabularyError> {
-        if tags.is_empty() {
-            Err(VocabularyError::Empty)
-        } else if tags.iter().map(|tag| 1 + tag.synonyms.len()).sum::<usize>() > MOST_TAGS {
+        let mut tally = Tally::default();
+        (1..).zip(&tags).try_for_each(|(line, tag)| tally.add(line, Some(&tag.keyword), tag.synonyms.len()))?;
+        Self::unless_empty(tags)
+    }
+
+    fn unless_empty(tags: Vec<Tag>) -> Result<Self, VocabularyError> {
+        if tags.is_empty() { Err(VocabularyError::Empty) } else { Ok(Self::linked(tags)) }
+    }
+}
+
+/// Checks the limits line by line, so that what is past them never fills the memory.
+#[derive(Default)]
+struct Tally {
+    words: usize,
+}
+
+impl Tally {
+    fn add(&mut self, line: usize, keyword: Option<&Keyword>, notes: usize) -> Result<(), VocabularyError> {
+        self.words += usize::from(keyword.is_some()) + notes;
+        if self.words > MOST_TAGS {
             Err(VocabularyError::TooMany)
-        } else if let Some(index) = tags.iter().position(|tag| tag.keyword.is_too_large()) {
-            Err(VocabularyError::TooLong(index + 1))
+        } else if keyword.is_some_and(Keyword::is_too_large) {
+            Err(VocabularyError::TooLong(line))
         } else {
-            Ok(Self::linked(tags))
+            Ok(())
         }
     }
 }
@@ -63,22 +80,18 @@ impl FromStr for Vocabulary {
 
     fn from_str(text: &str) -> Result<Self, VocabularyError> {
         let (mut tags, mut positions, mut open) = (Vec::<Tag>::new(), HashMap::new(), Vec::<Open>::new());
-        let mut words = 0;
+        let mut tally = Tally::default();
         for (number, line) in (1..).zip(text.lines().flat_map(|line| line.split('\r'))) {
             let (name, notes) = split_notes(checked(line.trim(), number)?);
-            words += usize::from(!name.is_empty()) + notes.len();
-            if words > MOST_TAGS {
-                return Err(VocabularyError::TooMany);
-            }
             let indent = indent(line);
             let heading = name.strip_prefix('[').and_then(|name| name.strip_suffix(']'));
-            if let Some(own) = Keyword::parse(heading.unwrap_or(name)) {
+            let keyword = Keyword::parse(heading.unwrap_or(name)).map(|own| {
                 open.retain(|above| above.indent < indent);
                 let above = open.last().map_or(&[][..], |above| above.keyword.levels());
-                let keyword = Keyword::new(above.iter().chain(own.levels())).unwrap_or(own);
-                if keyword.is_too_large() {
-                    return Err(VocabularyError::TooLong(number));
-                }
+                Keyword::new(above.iter().chain(own.levels())).unwrap_or(own)
+            });
+            tally.add(number, keyword.as_ref(), notes.len())?;
+            if let Some(keyword) = keyword {
                 let only_when_sure = open.last().is_some_and(|above| above.only_when_sure);
                 let tag = heading.is_none().then(|| match positions.entry(keyword.identity()) {
                     Entry::Occupied(known) => *known.get(),
@@ -108,7 +121,7 @@ impl FromStr for Vocabulary {
                 }
             }
         }
-        Self::checked(tags)
+        Self::unless_empty(tags)
     }
 }
 
@@ -214,6 +227,19 @@ mod tests {
             let message = text.parse::<Vocabulary>().unwrap_err().to_string();
             assert!(message.contains(wanted), "{message}");
         }
+    }
+
+    #[test]
+    fn a_list_has_the_limits_of_a_file() {
+        let checked = |path: &str, synonyms| {
+            let mut tags = Vocabulary::of(["dog", path].into_iter().filter_map(Keyword::parse)).tags;
+            tags[0].synonyms = vec!["hound".into(); synonyms];
+            Vocabulary::checked(tags)
+        };
+        assert_eq!(checked("cat", MOST_TAGS - 2).unwrap().tags.len(), 2);
+        assert!(matches!(checked("cat", MOST_TAGS - 1), Err(VocabularyError::TooMany)));
+        assert!(matches!(checked(&"a|".repeat(MOST_LEVELS + 1), 0), Err(VocabularyError::TooLong(2))));
+        assert!(matches!(Vocabulary::checked(Vec::new()), Err(VocabularyError::Empty)));
     }
 
     #[test]

@@ -18,9 +18,7 @@ const FIRST_LINES: usize = 20;
 /// Spaces, commas and semicolons separate words. Letter case, a leading `#` and punctuation around a word are dropped.
 pub fn read_corpus(path: &Path) -> Result<Corpus, Error> {
     read_with(path, |input| {
-        // A packed file or a pipe shows its length only when it is read.
-        let may_fit = path.metadata()?.len() <= MAX_GIBIBYTES << 30;
-        let bytes = if may_fit { text::read_at_most(input, MAX_GIBIBYTES << 30)? } else { None };
+        let bytes = text::read_at_most(path, input, MAX_GIBIBYTES << 30)?;
         parse(&bytes.ok_or(Problem::TooMuchText { gibibytes: MAX_GIBIBYTES })?)
     })
 }

@@ -3,6 +3,10 @@
 use std::io;
 use std::path::PathBuf;
 
+use tagwright_learn::WordVectors;
+
+use super::vectors::MAX_VALUES;
+
 /// Why a file of word vectors or a corpus could not be read or written.
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {problem}", path.display())]
@@ -29,8 +33,15 @@ pub enum Problem {
     )]
     NoHeader,
 
-    #[error("{words} words of {dimensions} dimensions are more than can be loaded. Use a smaller model")]
+    #[error(
+        "{words} words of {dimensions} dimensions are too many: the limit is {MAX_VALUES} numbers in all, \
+         and {} dimensions. Use a smaller model",
+        WordVectors::MAX_DIMENSIONS
+    )]
     TooManyVectors { words: usize, dimensions: usize },
+
+    #[error("there is no memory for {words} words of {dimensions} dimensions. Use a smaller model")]
+    NoMemory { words: usize, dimensions: usize },
 
     #[error("the file is cut off after {found} of its {promised} words. Download or copy it again")]
     FewerWords { found: usize, promised: usize },
@@ -40,6 +51,9 @@ pub enum Problem {
 
     #[error("entry {entry} does not begin with a word. The file is damaged, or its first line is wrong")]
     NoWord { entry: usize },
+
+    #[error("the {part} of entry {entry} is longer than {} KiB. The file is damaged, or its first line is wrong", bytes >> 10)]
+    TooLong { entry: usize, part: &'static str, bytes: u64 },
 
     #[error("line {line} has {found} numbers after its word, but the first line promises {promised}")]
     WrongLength { line: usize, found: usize, promised: usize },

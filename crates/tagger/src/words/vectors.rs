@@ -15,7 +15,7 @@ use super::{Error, Problem};
 use crate::atomic;
 
 /// 8 GiB of them. The whole of Google News has 0.9 billion.
-const MAX_VALUES: usize = 1 << 31;
+pub(super) const MAX_VALUES: usize = 1 << 31;
 /// In bytes, as all lengths here.
 const LONGEST_WORD: u64 = 1 << 16;
 const LONGEST_LINE: u64 = 1 << 20;
@@ -42,8 +42,8 @@ pub fn read_vectors(mut input: impl BufRead) -> Result<WordVectors, Problem> {
     let mut values = Vec::new();
     let len =
         promised.checked_mul(dimensions).filter(|&len| len <= MAX_VALUES && dimensions <= WordVectors::MAX_DIMENSIONS);
-    len.and_then(|len| values.try_reserve_exact(len).ok())
-        .ok_or(Problem::TooManyVectors { words: promised, dimensions })?;
+    let len = len.ok_or(Problem::TooManyVectors { words: promised, dimensions })?;
+    values.try_reserve_exact(len).map_err(|_| Problem::NoMemory { words: promised, dimensions })?;
 
     let mut sample = Vec::new();
     input.by_ref().take(SAMPLE).read_to_end(&mut sample)?;
@@ -107,17 +107,19 @@ impl<R: BufRead> Entries<R> {
         Ok(false)
     }
 
-    /// Fills the buffer up to and with `end`, and says whether that came before the end of the file.
-    fn read_until(&mut self, end: u8, longest: u64) -> Result<bool, Problem> {
+    /// Fills the buffer with a `part` of an entry and its `end`, and says whether that came before the end of the file.
+    fn read_until(&mut self, end: u8, part: &'static str, longest: u64) -> Result<bool, Problem> {
         self.buffer.clear();
-        if self.input.by_ref().take(longest).read_until(end, &mut self.buffer)? as u64 == longest {
-            return Err(Problem::NoWord { entry: self.words.len() + 1 });
+        let len = self.input.by_ref().take(longest + 1).read_until(end, &mut self.buffer)?;
+        let is_ended = self.buffer.ends_with(&[end]);
+        if !is_ended && len as u64 > longest {
+            return Err(Problem::TooLong { entry: self.words.len() + 1, part, bytes: longest });
         }
-        Ok(self.buffer.ends_with(&[end]))
+        Ok(is_ended)
     }
 
     fn read_binary(&mut self) -> Result<(), Problem> {
-        self.read_until(b' ', LONGEST_WORD)?;
+        self.read_until(b' ', "word", LONGEST_WORD)?;
         let word = self.buffer.strip_suffix(b" ").ok_or(Problem::CutOff)?;
         // With the wrong number of dimensions, the reading soon falls out of step and takes numbers for words.
         if word.contains(&b'\n') || word.contains(&0) {
@@ -132,7 +134,7 @@ impl<R: BufRead> Entries<R> {
     }
 
     fn read_text(&mut self) -> Result<(), Problem> {
-        let is_ended = self.read_until(b'\n', LONGEST_LINE)?;
+        let is_ended = self.read_until(b'\n', "line", LONGEST_LINE)?;
         self.line += 1;
         let (line, text, before) = (self.line, String::from_utf8_lossy(&self.buffer), self.values.len());
         // Other white space, such as a no-break space, can be part of a word.
@@ -255,7 +257,8 @@ mod tests {
             (b"sea 0.1 0.2\n", "not word vectors"),
             (b"\xFF\xD8\xFF\xE0", "not word vectors"),
             (b"1 0\nsea\n", "not word vectors"),
-            (b"99999999999 300\n", "more than can be loaded"),
+            (b"99999999999 300\n", "the limit is 2147483648 numbers"),
+            (b"1 10001\n", "and 10000 dimensions"),
             (b"3 1\na 1\n", "after 1 of its 3 words"),
             (b"1 1\na 1\nb 2\n", "goes on after the 1 words"),
             (b"2 2\na 1 2\n\nb 1\n", "line 4 has 1 numbers"),
@@ -265,6 +268,21 @@ mod tests {
         ] {
             let message = read_vectors(bytes).unwrap_err().to_string();
             assert!(message.contains(cause), "{message}");
+        }
+    }
+
+    #[test]
+    fn a_word_and_a_line_are_read_up_to_their_limits() {
+        let cases = [
+            (" \0\0\0?", LONGEST_WORD, "the word of entry 1 is longer than 64 KiB"),
+            (" 1\n", LONGEST_LINE - 2, "the line of entry 1 is longer than 1024 KiB"),
+        ];
+        for (vector, longest, cause) in cases {
+            // Of so long a word only a control code can tell that the file is binary.
+            let first = if vector.contains('\0') { '\u{1}' } else { 'a' };
+            let read = |len| read_vectors(format!("1 1\n{first}{}{vector}", "a".repeat(len as usize - 1)).as_bytes());
+            assert_eq!(read(longest).unwrap().words()[0].len() as u64, longest);
+            assert!(read(longest + 1).unwrap_err().to_string().contains(cause));
         }
     }
 
