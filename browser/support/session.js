@@ -72,7 +72,7 @@ export function pageTest(name, body, { device = DESKTOP, empty = false } = {}) {
     };
     const see = (text) => page.getByText(text).filter({ visible: true }).first().waitFor();
     const visit = (route) => page.goto(`${server.origin}/#/${route}`);
-    await body({ page, server, press, see, visit, folder: join(home, "photos") });
+    await body({ page, server, press, see, visit, home, folder: join(home, "photos") });
     assert.deepEqual(faults, []);
   });
 }

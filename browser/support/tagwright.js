@@ -16,10 +16,10 @@ const catalogue = (home) => ["--catalog", join(home, "catalogue.db")];
 
 export const scan = (home, folder) => promisify(execFile)(binary(), ["scan", folder, ...catalogue(home)]);
 
-export async function serve(home) {
+export async function serve(home, { options = [], variables = {} } = {}) {
   const [token, siteToken] = [randomUUID(), randomUUID()];
-  const env = { ...process.env, TAGWRIGHT_TOKEN: token, TAGWRIGHT_SITE_TOKEN: siteToken };
-  const child = spawn(binary(), ["serve", "--listen", "127.0.0.1:0", ...catalogue(home)], { env });
+  const env = { ...process.env, ...variables, TAGWRIGHT_TOKEN: token, TAGWRIGHT_SITE_TOKEN: siteToken };
+  const child = spawn(binary(), ["serve", "--listen", "127.0.0.1:0", ...options, ...catalogue(home)], { env });
   const ended = once(child, "close");
   let log = "";
   child.stderr.on("data", (text) => (log = (log + text).slice(-2000)));

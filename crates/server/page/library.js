@@ -10,7 +10,7 @@ import { button, code, failIn, iconButton, notice, patientSpinner, spinner, unse
 import { MOST_HITS, findPhotos } from "./photos.js";
 import { go, link, redraw } from "./route.js";
 import { queryOf, searchBar } from "./search-bar.js";
-import { currentStatus, watchStatus } from "./status.js";
+import { currentStatus, firstStatus, watchStatus } from "./status.js";
 import { tagInput } from "./tag-input.js";
 import { tileTool } from "./tile.js";
 import { toast } from "./toast.js";
@@ -39,6 +39,7 @@ function nothingFound(filtered) {
 /** @type {import("./types.js").View} */
 export function libraryView(root, params, signal) {
   const query = queryOf(params);
+  const filtered = Object.keys(query).length > 0;
   const ranked = Boolean(query.q || query.like);
   const teaching = params.has("teach");
   const search = searchBar(query);
@@ -121,11 +122,24 @@ export function libraryView(root, params, signal) {
     known = currentStatus()?.photos;
     newer.hidden = true;
     const photos = await findPhotos(query, signal);
+    if (!filtered) known ??= photos.total;
+    // Only the status tells why there are none.
+    if (!photos.total) await firstStatus;
     const best = ranked && photos.total === MOST_HITS;
     fill(search.summary, best ? `The best ${count(photos.total, "photo")}` : count(photos.total, "photo"));
-    fill(body, photos.total ? grid.element : nothingFound(Object.keys(query).length > 0));
+    fill(body, photos.total ? grid.element : nothingFound(filtered));
     grid.show(photos);
     if (document.activeElement === root) grid.focus();
+  }
+
+  /** @param {import("./types.js").Status} status */
+  function follow({ photos, job }) {
+    known ??= photos;
+    if (photos === known && (photos || job)) return;
+    // A scan must not move photos that someone is looking at.
+    if (grid.photos.total) newer.hidden = false;
+    else if (photos !== known) load().catch(failIn(body, redraw));
+    else fill(body, nothingFound(false));
   }
 
   const similar = () => grid.current && go(link("library", { like: String(grid.current.id) }));
@@ -143,13 +157,5 @@ export function libraryView(root, params, signal) {
   search.element.firstElementChild?.append(h("div", { class: "counts" }, newer, date, search.summary));
   fill(root, unseenHeading("Library"), search.element, body, bar);
   showPicked();
-  const reload = () => void load().catch(failIn(body, redraw));
-  reload();
-  watchStatus(({ photos, job }) => {
-    if (photos === known && (photos || job)) return;
-    // A scan must not move photos that someone is looking at.
-    if (grid.photos.total) newer.hidden = false;
-    else if (photos !== known) reload();
-    else if (search.summary.hasChildNodes()) fill(body, nothingFound(false));
-  }, signal);
+  load().then(() => watchStatus(follow, signal), failIn(body, redraw));
 }

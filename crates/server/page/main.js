@@ -1,4 +1,4 @@
-// Signs in, then shows the view that the address names.
+// Shows the view that the address names, or asks for a token.
 
 import { ApiError } from "./api.js";
 import { undo } from "./decisions.js";
@@ -45,22 +45,33 @@ function showView() {
   main.scrollTop = 0;
 }
 
-async function start() {
+/** @param {typeof views} opened */
+function offer(opened) {
   nextSignal();
-  views = [];
+  views = opened;
   showNavigation(views);
-  if (!token()) return fill(main, signIn(start));
+  showView();
+}
+
+function askForToken() {
+  offer([]);
+  fill(main, signIn(start));
+}
+
+async function start() {
+  if (!token()) return askForToken();
+  // The status of a large library is slow and a refusal is quick, so the view does not wait to hear which it is.
+  offer([...VIEWS]);
   try {
     await loadStatus();
-    views = [...VIEWS];
   } catch (error) {
     const status = error instanceof ApiError ? error.status : 0;
-    if (status === 401) return fill(main, signIn(start));
-    if (status !== 403 && status !== 404) return failIn(main, start)(error);
+    if (status === 401) return askForToken();
     // A site's token, or a server without a library.
-    views = VIEWS.filter(({ name }) => name === "try");
+    if (status === 403 || status === 404) return offer(VIEWS.filter(({ name }) => name === "try"));
+    offer([]);
+    failIn(main, start)(error);
   }
-  showView();
 }
 
 bindKeys({

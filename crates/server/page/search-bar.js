@@ -1,10 +1,10 @@
 // The library's search field and filters. They change the address, and the view follows.
 
-import { form, h } from "./dom.js";
+import { fill, form, h } from "./dom.js";
 import { icon } from "./icons.js";
 import { button, chip } from "./parts.js";
 import { go, link } from "./route.js";
-import { currentStatus } from "./status.js";
+import { currentStatus, firstStatus } from "./status.js";
 
 const FILTERS = [
   { name: "tag", label: "Tag", example: "Birds|Kiwi" },
@@ -28,11 +28,13 @@ export function searchBar(query) {
     h("label", {}, label, h("input", { name, value: query[name], placeholder: example, list: `known-${name}` })),
   );
   const untagged = h("input", { type: "checkbox", name: "untagged", value: "true", checked: "untagged" in query });
+  const folders = h("datalist", { id: "known-folder" });
+  firstStatus.then(() => fill(folders, ...(currentStatus()?.folders ?? []).map((value) => h("option", { value }))));
   const panel = h(
     "div",
     { class: "filters", hidden: true },
     ...fields,
-    h("datalist", { id: "known-folder" }, ...(currentStatus()?.folders ?? []).map((value) => h("option", { value }))),
+    folders,
     h("label", { class: "tick" }, untagged, "Untagged only"),
     h("button", { class: "button primary" }, "Apply"),
   );

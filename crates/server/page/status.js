@@ -23,6 +23,9 @@ export function watchStatus(watcher, signal) {
 
 export const currentStatus = () => latest;
 
+/** Resolves when there is a status. A view may be shown before. */
+export const firstStatus = new Promise((resolve) => changes.addEventListener("change", resolve, { once: true }));
+
 export async function loadStatus() {
   const turn = ++asked;
   const status = await api.status();
