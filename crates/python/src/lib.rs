@@ -20,7 +20,7 @@ mod native {
         arguments::Request,
         catalog::Catalog,
         embedding::{Encoder, embed_text},
-        photos::walk,
+        photos::{stamps, walk},
         tagging::{Tagger, read_vocabulary, related},
         training::{Model, Training, evaluate, train},
     };

@@ -8,7 +8,7 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyIterator;
-use tagwright_photo::{Found, Pixels};
+use tagwright_photo::{Found, Pixels, Stamper};
 use tagwright_tagger::{Error, map_in_order};
 
 use crate::error::Failure;
@@ -86,4 +86,18 @@ pub fn walk(py: Python, folder: PathBuf) -> PyResult<Vec<std::ffi::OsString>> {
         py.check_signals()?;
     }
     Ok(paths)
+}
+
+/// For each photo that can be looked at, a number that changes when its file or a sidecar does.
+#[pyfunction]
+pub fn stamps(py: Python, paths: Vec<PathBuf>) -> PyResult<Vec<Option<i64>>> {
+    let mut order = Vec::from_iter(0..paths.len());
+    // So that each folder is listed once.
+    py.detach(|| order.sort_by_key(|&index| paths[index].parent()));
+    let (mut stamper, mut stamps) = (Stamper::default(), vec![None; paths.len()]);
+    for index in order {
+        stamps[index] = py.detach(|| stamper.of(&paths[index])).ok().map(|stamp| stamp.hash.cast_signed());
+        py.check_signals()?;
+    }
+    Ok(stamps)
 }

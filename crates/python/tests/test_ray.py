@@ -14,9 +14,13 @@ import pyarrow.parquet as pq
 import pytest
 import tagwright
 from conftest import CAT, PHOTOS, SCRIPTS, command
+from tagwright.ray._output import SCHEMA, Output
 
 ISOLATED = Path(__file__).with_name("isolated.sh")
 COUNT = 200
+SIDECAR = """<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+<rdf:Description xmlns:dc="http://purl.org/dc/elements/1.1/">
+<dc:subject><rdf:Bag><rdf:li>cat</rdf:li></rdf:Bag></dc:subject></rdf:Description></rdf:RDF></x:xmpmeta>"""
 
 
 def start(*arguments):
@@ -89,20 +93,49 @@ def test_every_photo_has_one_row_though_the_job_and_then_its_workers_are_killed(
     assert status == 2 and "other options" in said
 
 
-def test_the_function_takes_a_list_and_retries_failures(tmp_path, tagger):
-    pq.write_table(pa.table({"path": [str(CAT), "late.jpg", str(CAT)]}), tmp_path / "list.parquet")
+def test_the_function_takes_a_list_and_a_rerun_does_what_has_changed_or_failed(tmp_path):
+    names = ["same.jpg", "replaced.jpg", "keyworded.jpg", "unmounted.jpg"]
+    for name in names:
+        shutil.copy(CAT, tmp_path / name)
+    listed = [*names, "late.jpg", "never.jpg", str(tmp_path / "same.jpg")]
+    pq.write_table(pa.table({"path": listed}), tmp_path / "list.parquet")
     script = f"""
-import shutil, ray
+import os, pathlib, shutil, ray
 from tagwright.ray import Summary, tag_photos
 ray.init(num_cpus=1, include_dashboard=False)
-assert tag_photos("list.parquet", "tags", top=1) == Summary(tagged=1, failed=1, skipped=0)
+assert tag_photos("list.parquet", "tags") == Summary(tagged=4, failed=2, skipped=0)
+shutil.copy({str(CAT.with_name("rocket.jpg"))!r}, "replaced.jpg")
+pathlib.Path("keyworded.jpg.xmp").write_text({SIDECAR!r})
+os.remove("unmounted.jpg")
 shutil.copy({str(CAT)!r}, "late.jpg")
-assert tag_photos("list.parquet", "tags", top=1, retry_failed=True) == Summary(tagged=1, failed=0, skipped=1)
+assert tag_photos("list.parquet", "tags") == Summary(tagged=3, failed=0, skipped=3)
+assert tag_photos("list.parquet", "tags") == Summary(tagged=0, failed=0, skipped=6)
+assert tag_photos("list.parquet", "tags", retry_failed=True) == Summary(tagged=0, failed=1, skipped=5)
 assert ray.is_initialized()
 """
     subprocess.run([ISOLATED, sys.executable, "-c", script], cwd=tmp_path, check=True, timeout=600)
-    rows = sorted((row["path"], row["tags"][0]["tag"]) for row in pq.read_table(tmp_path / "tags").to_pylist())
-    assert rows == sorted((str(path), tagger.tag(CAT)[0].tag) for path in (CAT, tmp_path / "late.jpg"))
+    rows = pq.read_table(tmp_path / "tags").to_pylist()
+    found = {Path(row["path"]).name: [tag["tag"] for tag in row["tags"] or []] for row in rows}
+    assert len(rows) == len(found) == 6
+    for name in ["same.jpg", "replaced.jpg", "keyworded.jpg", "late.jpg"]:
+        assert found[name] == [tag.tag for tag in tagwright.Tagger().tag(tmp_path / name)]
+    assert found["unmounted.jpg"] == found["same.jpg"] and found["never.jpg"] == []
+    assert "cat" in found["same.jpg"] and "cat" not in found["replaced.jpg"] + found["keyworded.jpg"]
+
+
+def test_only_outdated_rows_of_listed_photos_are_removed(tmp_path):
+    def table(stamps, **more):
+        return pa.Table.from_pylist([{"path": path, "stamp": stamp, **more} for path, stamp in stamps.items()], SCHEMA)
+
+    with Output(tmp_path, "recipe") as output:
+        for rows in [table({"a": 1, "b": 1}), table({"c": None}), table({"d": 1, "unlisted": 1}, error="bad")]:
+            output.add(rows)
+            output.save()
+        photos = table({"new": 1, "d": 1, "c": 1, "b": 2, "a": None})
+        assert output.make_way_for(photos, retry_failed=False)["path"].to_pylist() == ["new", "c", "b"]
+        assert output.make_way_for(photos, retry_failed=True)["path"].to_pylist() == ["new", "d", "c", "b"]
+    assert sorted(pq.read_table(tmp_path)["path"].to_pylist()) == ["a", "unlisted"]
+    assert len(list(tmp_path.glob("*.parquet"))) == 2
 
 
 def test_a_job_that_cannot_be_done_is_refused(tmp_path):

@@ -20,6 +20,7 @@ __all__ = [
     "read_vocabulary",
     "related",
     "run",
+    "stamps",
     "train",
     "walk",
 ]
@@ -107,6 +108,7 @@ def evaluate(
 def read_vocabulary(path: StrPath) -> list[_Entry]: ...
 def related(request: Request, model: Model | None) -> list[_Tag]: ...
 def run(arguments: list[str]) -> int: ...
+def stamps(paths: list[str]) -> list[int | None]: ...
 def train(
     source: str | list[_Row],
     labels: Labels | None,

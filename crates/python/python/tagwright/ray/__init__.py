@@ -18,7 +18,6 @@ from .._types import StrPath
 
 try:
     import pyarrow as pa
-    import pyarrow.compute as pc
     import pyarrow.parquet as pq
 
     from ._output import SCHEMA, Output
@@ -53,7 +52,7 @@ def tag_photos(
     save_every: float = 30.0,
     address: str | None = None,
 ) -> Summary:
-    """Adds a row to the Parquet folder `output` for each photo of `source` that it lacks.
+    """Adds a row to the Parquet folder `output` for each photo of `source` that it lacks or that has changed.
 
     `source` is a folder of photos, or Parquet with a `path` column. Each of `workers` actors, by default one for each
     core of the cluster, gets a copy of `tagger`. Rows are saved every `save_every` seconds. The cluster is the one that
@@ -64,13 +63,11 @@ def tag_photos(
     tagger = tagger or Tagger()
     # Wrong options fail here, not in every actor.
     tagger.describe([], top=top, min_confidence=min_confidence)
-    photos, stored = _list_photos(Path(source).absolute()), pickle.dumps(tagger, protocol=4)
+    photos, stored = _stamped(_list_photos(Path(source).absolute())), pickle.dumps(tagger, protocol=4)
     recipe = f"{SPACE}; tagger {hashlib.sha256(stored).hexdigest()[:16]}; top {top}; min_confidence {min_confidence}"
 
     with Output(Path(output), recipe) as folder:
-        if retry_failed:
-            folder.drop_failures(photos["path"])
-        waiting = photos.filter(pc.invert(pc.is_in(photos["path"], folder.paths())))
+        waiting = folder.make_way_for(photos, retry_failed)
         failed, due = 0, time.monotonic() + save_every
         if len(waiting):
             with _cluster(address or os.environ.get("RAY_ADDRESS")):
@@ -101,6 +98,16 @@ def _list_photos(source: Path) -> pa.Table:
     )
     paths = pa.chunked_array(list(whole), pa.large_string()).unique()
     return pa.table({"path": paths, "file": pa.nulls(len(paths), pa.binary())})
+
+
+def _files(photos: pa.Table) -> list[str]:
+    names = zip(photos["file"].to_pylist(), photos["path"].to_pylist(), strict=True)
+    return [os.fsdecode(file) if file else str(path) for file, path in names]
+
+
+def _stamped(photos: pa.Table) -> pa.Table:
+    """Stamps are taken before any photo is read, so that the next run sees a change during this one."""
+    return photos.append_column("stamp", pa.array(_native.stamps(_files(photos)), pa.int64()))
 
 
 @contextmanager
@@ -149,16 +156,15 @@ class _Actor:
         self.top, self.min_confidence = top, min_confidence
 
     def __call__(self, photos: pa.Table) -> pa.Table:
-        listed = photos.to_pylist()
-        files = [os.fsdecode(photo["file"] or photo["path"]) for photo in listed]
         found = self.tagger.describe(
-            files, top=self.top, min_confidence=self.min_confidence, threads=1, return_exceptions=True
+            _files(photos), top=self.top, min_confidence=self.min_confidence, threads=1, return_exceptions=True
         )
-        rows = [_row(photo["path"], outcome) for photo, outcome in zip(listed, found, strict=True)]
+        listed = photos.select(["path", "stamp"]).to_pylist()
+        rows = [photo | _columns(outcome) for photo, outcome in zip(listed, found, strict=True)]
         return pa.Table.from_pylist(rows, SCHEMA)
 
 
-def _row(path: str, outcome: Description | Exception) -> dict[str, Any]:
+def _columns(outcome: Description | Exception) -> dict[str, Any]:
     if isinstance(outcome, Exception):
-        return {"path": path, "error": str(outcome)}
-    return {"path": path, "id": outcome.id, "tags": list(map(asdict, outcome.tags)), "embedding": outcome.embedding}
+        return {"error": str(outcome)}
+    return {"id": outcome.id, "tags": list(map(asdict, outcome.tags)), "embedding": outcome.embedding}

@@ -11,7 +11,8 @@ from . import tag_photos
 def main() -> int:
     """Gives 0 if every photo was tagged, 1 if some failed, and 2 if the job did not finish."""
     parser = argparse.ArgumentParser(
-        prog="tagwright-ray", description="Tag photos on a Ray cluster, into Parquet. A rerun skips what is done."
+        prog="tagwright-ray",
+        description="Tag photos on a Ray cluster, into Parquet. A rerun does what is new or changed.",
     )
     add = parser.add_argument
     add("source", help="a folder of photos, or Parquet with a path column")

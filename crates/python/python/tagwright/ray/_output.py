@@ -18,6 +18,7 @@ SCHEMA = pa.schema(
         "tags": pa.list_(_TAG),
         "embedding": pa.list_(pa.float32()),
         "error": pa.string(),
+        "stamp": pa.int64(),
     }
 )
 _RECIPE = b"tagwright"
@@ -54,20 +55,26 @@ class Output:
         finally:
             self.lock.release()
 
-    def paths(self) -> "pa.ChunkedArray[Any]":
-        """The photos that have a saved row."""
-        chunks = [chunk for part in self._parts() for chunk in pq.read_table(part, columns=["path"])["path"].chunks]
-        return pa.chunked_array(chunks, pa.large_string())
+    def make_way_for(self, photos: pa.Table, retry_failed: bool) -> pa.Table:
+        """Removes the rows of those `photos` that have changed, or are to be retried. Gives all that then lack a row.
 
-    def drop_failures(self, paths: "pa.ChunkedArray[Any]") -> None:
-        """Removes those rows of these photos that have an error."""
-        for part in self._parts():
-            rows = pq.read_table(part, columns=["path", "error"])
-            if rows["error"].null_count < len(rows):
-                failed = rows["path"].filter(rows["error"].is_valid())
-                # This way round, the set that is hashed is small.
-                dropped = paths.filter(pc.is_in(paths, failed))
-                self._write(pq.read_table(part).filter(pc.invert(pc.is_in(rows["path"], dropped))), part)
+        Rows go before their successors come, so that no photo has two, whenever the job dies.
+        """
+        parts = {part: pq.read_table(part, columns=["path", "error", "stamp"], schema=SCHEMA) for part in self._parts()}
+        if not parts:
+            return photos
+        rows = pa.concat_tables(parts.values())
+        places = pc.index_in(rows["path"], photos["path"])
+        now = photos["stamp"].take(places)
+        # A photo that is out of reach has no stamp, and keeps its row.
+        outdated: Any = pc.coalesce(pc.not_equal(rows["stamp"], now), now.is_valid())
+        if retry_failed:
+            outdated = pc.or_(outdated, pc.and_(rows["error"].is_valid(), places.is_valid()))
+        kept, start = pc.invert(outdated), 0
+        for part, own in parts.items():
+            self._keep(part, kept.slice(start, len(own)))
+            start += len(own)
+        return photos.filter(pc.invert(pc.is_in(photos["path"], rows["path"].filter(kept))))
 
     def add(self, rows: pa.Table) -> None:
         """Keeps rows for the next save."""
@@ -85,6 +92,12 @@ class Output:
 
     def _parts(self) -> list[Path]:
         return sorted(self.folder.glob("*.parquet"))
+
+    def _keep(self, part: Path, mask: Any) -> None:
+        if not pc.any(mask).as_py():
+            part.unlink()
+        elif not pc.all(mask).as_py():
+            self._write(pq.read_table(part, schema=SCHEMA).filter(mask), part)
 
     def _write(self, rows: pa.Table, part: Path) -> None:
         draft = self.folder / ".draft"
