@@ -21,7 +21,7 @@ impl Catalog {
     fn new(py: Python, path: Option<PathBuf>) -> PyResult<Self> {
         job::run(py, all_cores(), move |caller| {
             let path = path.map_or_else(Library::default_path, Ok).map_err(Failure::of_library)?;
-            Ok(Self(Library::open(&path, &caller.store()?).map_err(Failure::of_library)?.into()))
+            Ok(Self(Library::open(&path, &caller.store_keeping_text_tower()?).map_err(Failure::of_library)?.into()))
         })
     }
 

@@ -40,7 +40,7 @@ impl Encoder {
 #[pyfunction]
 pub fn embed_text(py: Python<'_>, texts: Vec<String>, threads: Option<i64>) -> PyResult<Bound<'_, PyByteArray>> {
     let vectors = job::run(py, thread_count(threads)?, move |caller| {
-        Ok(TextEncoder::new(&caller.store()?, InstructionSet::from_env()?).encode(&texts)?)
+        Ok(TextEncoder::new(&caller.store_keeping_text_tower()?, InstructionSet::from_env()?).encode(&texts)?)
     })?;
     Ok(PyByteArray::new(py, bytemuck::cast_slice(&vectors)))
 }

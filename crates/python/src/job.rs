@@ -4,13 +4,13 @@ use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError, mpsc};
 use std::thread;
 use std::time::Duration;
 
 use pyo3::prelude::*;
 use tagwright_tagger::{Progress, Workbench};
-use tagwright_vision::{Event, Speed, Store};
+use tagwright_vision::{Event, KeptTower, Speed, Store};
 
 use crate::error::Failure;
 
@@ -18,6 +18,8 @@ const BETWEEN_SIGNAL_CHECKS: Duration = Duration::from_millis(50);
 
 /// On their way to Python's log. A tagger's store outlives the call that made it, so any call delivers them.
 static WARNINGS: Mutex<Vec<String>> = Mutex::new(Vec::new());
+
+static TEXT_TOWER: LazyLock<KeptTower> = LazyLock::new(KeptTower::default);
 
 pub fn warn(message: impl ToString) {
     WARNINGS.lock().unwrap_or_else(PoisonError::into_inner).push(message.to_string());
@@ -63,6 +65,11 @@ impl Caller {
             }
         };
         Ok(Store { listener: Arc::new(listener), ..Store::from_env()? })
+    }
+
+    /// The same, for work that encodes texts call after call. The process has one text tower, which stays loaded.
+    pub fn store_keeping_text_tower(&self) -> Result<Store, Failure> {
+        Ok(Store { text_tower: Some(TEXT_TOWER.clone()), ..self.store()? })
     }
 
     /// Does `work` on a bench whose problems go to the log.

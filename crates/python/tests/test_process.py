@@ -8,9 +8,12 @@ import signal
 import subprocess
 import sys
 import threading
+import uuid
 
+import psutil
 import pytest
-from conftest import CAT, SCRIPTS
+import tagwright
+from conftest import CAT, SCRIPTS, command
 
 
 def test_other_threads_run_while_a_photo_is_tagged(tagger):
@@ -45,6 +48,18 @@ def test_a_tagger_works_after_a_fork(tagger):
     child.start()
     child.join(120)
     assert child.exitcode == 0
+
+
+def test_the_text_tower_is_read_once_for_all_searches_and_texts(tmp_path):
+    command("scan", CAT.parent, "--catalog", tmp_path / "catalog.db")
+    catalog = tagwright.Catalog(tmp_path / "catalog.db")
+    # Each text is new, so that no cache has its vector.
+    catalog.search(uuid.uuid4().hex)
+    for encode in (catalog.search, tagwright.embed_text):
+        before = psutil.Process().io_counters().read_chars
+        encode(uuid.uuid4().hex)
+        # The tokenizer has 4 MB, and the tower's layers 340.
+        assert 4e6 < psutil.Process().io_counters().read_chars - before < 30e6
 
 
 def interrupted(arguments, **options):

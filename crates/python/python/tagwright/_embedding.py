@@ -18,7 +18,7 @@ def embed(photo: Photo | Iterable[Photo], speed: Speed = "balanced", *, threads:
 
 
 def embed_text(text: str | Iterable[str], *, threads: int | None = None) -> Vectors:
-    """The vector of a text in any language, or a row for each text of a batch."""
+    """The vector of a text in any language, or a row for each text of a batch. The text tower stays loaded."""
     return _array(_native.embed_text(listed(text), threads), isinstance(text, str))
 
 

@@ -104,6 +104,19 @@ class Tagger:
         lists = [tags if isinstance(tags, Exception) else _suggestions(tags) for tags in found]
         return lists[0] if _photos.is_single(photo) else lists
 
+    @overload
+    def describe(
+        self,
+        photos: Iterable[File],
+        top: int | None = None,
+        *,
+        return_exceptions: Literal[False] = False,
+        **options: Unpack[Options],
+    ) -> list[Description]: ...
+    @overload
+    def describe(
+        self, photos: Iterable[File], top: int | None = None, *, return_exceptions: bool, **options: Unpack[Options]
+    ) -> list[Description | Exception]: ...
     def describe(
         self,
         photos: Iterable[File],
@@ -111,7 +124,7 @@ class Tagger:
         *,
         return_exceptions: bool = False,
         **options: Unpack[Options],
-    ) -> list[Description | Exception]:
+    ) -> Any:
         """Like `tag` for a batch of paths or bytes, with each photo's id and vector from the same pass."""
 
         def describe(id: str, tags: "list[_native._Tag]", vector: bytes | None) -> Description:
