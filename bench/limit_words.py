@@ -31,6 +31,13 @@ def tagging() -> Iterator[Trial]:
     yield vocabulary("A tag in it", "2,000 bytes", "2,001", "line 1 has more .*2,?000 bytes", "a" * 2001)
     yield vocabulary("", "32 levels", "33", "line 1 has more .*32 levels", levels(33))
 
+    for what, limit, tried, cause, tags in [
+        ("`--given`, and the tags of `related`", "1,000 tags", "1,001", "1000 tags", ",".join(numbered(1001))),
+        ("One of those", "2,000 bytes", "2,001", "2000 bytes", "a" * 2001),
+        ("", "32 levels", "33", "32 levels", levels(33)),
+    ]:
+        yield Trial(what, limit, tried, f"Exit 2: you gave .*{cause}", command(f"tag p --given {tags}"))
+
     def two_long_texts(lab: Lab) -> Outcome:
         one, other = (lab.run(f"embed --format jsonl --text '{'a ' * 63}{word}'") for word in ["cat", "rocket"])
         vectors = {outcome.text.partition('"embedding"')[2].partition("]")[0] for outcome in [one, other]}

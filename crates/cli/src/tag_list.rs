@@ -1,5 +1,6 @@
 //! What the commands that print lists of tags share.
 
+use anyhow::anyhow;
 use clap::Args;
 use console::{Alignment, measure_text_width, pad_str, style};
 use serde::Serialize;
@@ -28,15 +29,17 @@ pub struct ListOptions {
 }
 
 impl ListOptions {
-    pub fn request(&self, given: &[String]) -> Request {
+    pub fn request(&self, given: &[String]) -> anyhow::Result<Request> {
         let given = given.iter().flat_map(|list| split_tags(list)).collect();
-        Request {
+        let request = Request {
             top: self.top,
             min_confidence: self.min_confidence,
             given,
             explain: self.explain,
             ..Default::default()
-        }
+        };
+        request.check_given().map_err(|excess| anyhow!("you gave {excess}"))?;
+        Ok(request)
     }
 }
 

@@ -66,7 +66,7 @@ pub use recommender::{Candidates, Recommender};
 pub use related::related_in_meaning;
 pub use reproduce::{Experiment, Reproduction};
 pub use selection::Ranking;
-pub use source::{Circumstances, Example, LabelSet, Mirflickr, Row, Source, SourceError, Split, TagCounts};
+pub use source::{Circumstances, Example, Excess, LabelSet, Mirflickr, Row, Source, SourceError, Split, TagCounts};
 pub use suggestion::{Request, Suggestion, split_tags};
 pub use tagger::{Tagger, Upload};
 pub use tagwright_photo::{Keyword, Pixels};

@@ -57,7 +57,7 @@ impl Evaluate {
             let entrant = self.entrant(bench)?;
             let source = self.options.source(entrant.labels())?;
             let protocol =
-                Protocol { request: self.list.request(&[]), completion: self.completion, seed: self.options.seed };
+                Protocol { request: self.list.request(&[])?, completion: self.completion, seed: self.options.seed };
             let evaluation = Evaluation::of(entrant, &source, &protocol, bench)?;
             self.report.iter().try_for_each(|path| evaluation.report().save_html(path))?;
             self.predictions.iter().try_for_each(|path| evaluation.save_predictions(path))?;

@@ -34,7 +34,7 @@ pub struct Related {
 
 impl Related {
     pub fn run(self) -> anyhow::Result<Outcome> {
-        let request = self.list.request(&self.tags);
+        let request = self.list.request(&self.tags)?;
         ensure!(!request.given.is_empty(), "give at least one tag");
         let tags = self.options.with_threads(|| match &self.model {
             Some(path) => {

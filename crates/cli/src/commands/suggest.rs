@@ -108,7 +108,7 @@ impl Suggest {
         self.choice.for_each_photo(
             &library,
             &filter,
-            self.list.request(&self.given),
+            self.list.request(&self.given)?,
             &self.options,
             |_, path, tags| print(&format.render(&Subject::file(path), Ok(&Tags { tags }))?),
         )?;

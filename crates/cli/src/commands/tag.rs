@@ -52,7 +52,7 @@ pub struct Tag {
 impl Tag {
     pub fn run(self) -> anyhow::Result<Outcome> {
         let vocabulary = self.vocabulary.as_deref().map(Vocabulary::read).transpose()?;
-        let mut request = Request { blocked: self.block.tags()?, ..self.list.request(&self.given) };
+        let mut request = Request { blocked: self.block.tags()?, ..self.list.request(&self.given)? };
         request.circumstances.user = self.user;
         let (store, model) = (progress::store()?, self.model.as_deref().map(Model::load).transpose()?);
         let candidates = Candidates { model, vocabulary, fill: self.fill };

@@ -25,11 +25,14 @@ fn each_bad_file_gets_one_line_and_the_rest_go_on() {
 
 #[test]
 fn what_stops_everything_names_its_cause() {
-    let empty = TempDir::new().unwrap();
+    let (empty, half) = (TempDir::new().unwrap(), "a,".repeat(500));
     let cases = [
         ("tag cat.jpg --min-confidence 80", "from 0 to 1"),
         ("tag cat.jpg --vocabulary missing.txt", "missing.txt"),
         ("tag cat.jpg --vocabulary rocket.jpg", "not UTF-8 text"),
+        (&format!("tag cat.jpg --given {half} --given {half}a"), "more than 1000 tags"),
+        (&format!("tag cat.jpg --given {}", "a".repeat(2001)), "more than 2000 bytes"),
+        (&format!("related {}", "a|".repeat(33)), "32 levels"),
         ("tag cat.jpg", "HF_HUB_OFFLINE"),
     ];
     for (arguments, cause) in cases {
