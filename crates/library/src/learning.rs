@@ -126,7 +126,7 @@ impl Library {
                 Some(current) if current.version.revision == revision => current,
                 base => {
                     let learned = self.learn(base.as_deref(), revision)?;
-                    let is_deferred = self.defers_upkeep && learned.version.changed > 0;
+                    let is_deferred = self.defers_upkeep && base.is_some();
                     if !is_deferred && let Err(error) = self.save(&learned) {
                         self.tell(Progress::Warning(&format!("what was learned is not kept: {error}")));
                     }
@@ -141,13 +141,15 @@ impl Library {
     }
 
     fn learn(&self, base: Option<&Learned>, revision: i64) -> Result<Arc<Learned>, Error> {
-        let changed_since = |revision: i64| {
-            self.catalogue.read(|db| db.column("SELECT picture FROM lessons WHERE revision > ?", [revision]))
-        };
         let base = base.and_then(|base| Some((base.model.as_ref()?, &base.version)));
-        let changed: Vec<i64> = changed_since(base.map_or(0, |(_, old)| old.revision))?;
-        let base = base.filter(|(_, old)| !old.has_drifted(changed.len()) || self.defers_upkeep && old.fitted >= SLOW);
-        let mut lessons = self.examples(&if base.is_some() { changed } else { changed_since(0)? })?;
+        let mut lessons = self.examples(&self.catalogue.read(|db| {
+            db.column("SELECT picture FROM lessons WHERE revision > ?", [base.map_or(0, |(_, old)| old.revision)])
+        })?)?;
+        lessons.retain(|(_, example)| example.is_judged() || base.is_some_and(|(model, _)| model.has_seen(example.id)));
+        let can_wait = |old: &Version| !old.has_drifted(lessons.len()) || self.defers_upkeep && old.fitted >= SLOW;
+        if base.is_some_and(|(_, old)| !can_wait(old)) {
+            return self.learn(None, revision);
+        }
         if let Some((model, _)) = base {
             lessons.extend(self.examples(&self.rejections_of_new_tags(model, &lessons)?)?);
         }

@@ -42,7 +42,7 @@ impl Tagger {
     pub fn load(store: &Store, speed: Speed, candidates: Candidates) -> Result<Self, Error> {
         // The text tower is let go before the image tower comes, so that memory never holds both.
         let recommender = Recommender::load(store, candidates)?;
-        Ok(Self { encoder: recommender.sight().load(store, speed)?, reader: MetadataReader::default(), recommender })
+        Ok(Self { encoder: recommender.sight().load(store, speed)?, reader: MetadataReader::watching(), recommender })
     }
 
     /// Tags the photo in this file, with the help of its keywords, time, place and camera.

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::{Duration, SystemTime};
 use std::{fs, io};
 
 use crate::container::Fault;
@@ -17,35 +18,54 @@ const MAX_FOLDERS: usize = 128;
 /// The largest folders are kept, because listing them again would cost the most.
 const KEPT_FOLDERS: usize = 16;
 
+/// The coarsest clock of a file system, FAT's. A second change within it leaves a folder's time as it was.
+const TICK: Duration = Duration::from_secs(2);
+
 /// The listings of the folders that were visited last.
 #[derive(Default)]
-pub(super) struct Listings(Mutex<HashMap<PathBuf, Arc<Slot>>>);
+pub(super) struct Listings {
+    slots: Mutex<HashMap<PathBuf, Arc<Slot>>>,
+    /// Whether a folder is listed again when it has changed.
+    pub is_watching: bool,
+}
 
-type Slot = OnceLock<Result<Arc<Listing>, Fault>>;
+struct Slot {
+    listing: OnceLock<Result<Arc<Listing>, Fault>>,
+    /// When a watched folder was last changed, unless that was just now.
+    changed: Option<SystemTime>,
+}
 
 impl Listings {
     pub fn of(&self, folder: &Path) -> Result<Arc<Listing>, Fault> {
-        let slot = self.slot(folder);
-        slot.get_or_init(|| {
+        let list = || {
             let entries = entries(folder).map_err(Fault::unreadable)?;
             Ok(Arc::new(Listing::new(entries.iter().map(fs::DirEntry::file_name).collect())))
-        })
-        .clone()
+        };
+        self.slot(folder).listing.get_or_init(list).clone()
     }
 
     fn slot(&self, folder: &Path) -> Arc<Slot> {
-        let mut slots = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let changed = self.is_watching.then(|| last_change(folder)).flatten();
+        let mut slots = self.slots.lock().unwrap_or_else(PoisonError::into_inner);
+        if self.is_watching && slots.get(folder).is_some_and(|slot| changed.is_none() || slot.changed != changed) {
+            slots.remove(folder);
+        }
         if slots.len() >= MAX_FOLDERS && !slots.contains_key(folder) {
             let mut sizes: Vec<_> = slots.drain().map(|(folder, slot)| (len(&slot), folder, slot)).collect();
             sizes.sort_by_key(|(len, ..)| Reverse(*len));
             slots.extend(sizes.into_iter().take(KEPT_FOLDERS).map(|(_, folder, slot)| (folder, slot)));
         }
-        Arc::clone(slots.entry(folder.to_owned()).or_default())
+        Arc::clone(slots.entry(folder.to_owned()).or_insert_with(|| Slot { listing: OnceLock::new(), changed }.into()))
     }
 }
 
+fn last_change(folder: &Path) -> Option<SystemTime> {
+    let time = fs::metadata(folder.join(".")).ok()?.modified().ok()?;
+    (time.elapsed().unwrap_or_else(|ahead| ahead.duration()) > TICK).then_some(time)
+}
+
 fn len(slot: &Slot) -> usize {
-    slot.get().and_then(|listing| listing.as_ref().ok()).map_or(0, |listing| listing.0.len())
+    slot.listing.get().and_then(|listing| listing.as_ref().ok()).map_or(0, |listing| listing.0.len())
 }
 
 /// Each name after its [`key`], in the order of the keys.

@@ -17,6 +17,13 @@ pub struct MetadataReader {
 }
 
 impl MetadataReader {
+    /// A reader for longer than a run: it lists a folder again when that has changed.
+    pub fn watching() -> Self {
+        let mut reader = Self::default();
+        reader.listings.is_watching = true;
+        reader
+    }
+
     /// The metadata of the photo at `path`. No pixel is decoded.
     ///
     /// # Errors

@@ -168,3 +168,15 @@ fn names_that_differ_only_in_case_or_are_no_text_keep_their_own_sidecars() {
         assert_eq!(paths(&read(&folder, second)), ["heron"]);
     }
 }
+
+#[test]
+fn a_watching_reader_sees_sidecars_come_and_go() {
+    let folder = folder(&[("a.jpg", shot(NOON, &[]))]);
+    let (reader, sidecar) = (MetadataReader::watching(), folder.path().join("a.jpg.xmp"));
+    let keywords = || paths(&reader.read(&folder.path().join("a.jpg")).unwrap());
+    assert!(keywords().is_empty());
+    fs::write(&sidecar, subjects(&["new"])).unwrap();
+    assert_eq!(keywords(), ["new"]);
+    fs::remove_file(&sidecar).unwrap();
+    assert!(keywords().is_empty());
+}

@@ -79,7 +79,7 @@ impl Sight {
             Self::GistQuadrants(settings) => Kind::GistQuadrants(gist(settings)?, decoding),
             Self::Inception => Kind::Inception(Classifier::load(store, decoding)?),
             Self::Thumbnail => Kind::Thumbnail,
-            Self::Keywords => Kind::Keywords(MetadataReader::default()),
+            Self::Keywords => Kind::Keywords(MetadataReader::watching()),
         };
         Ok(Encoder { name: format!("{} {speed}", self.space()?), kind })
     }

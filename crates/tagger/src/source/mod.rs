@@ -40,6 +40,11 @@ pub struct Example {
 }
 
 impl Example {
+    /// That nobody has tagged a photo says nothing of what it shows.
+    pub fn is_judged(&self) -> bool {
+        !self.keywords.is_empty() || !self.rejected.is_empty()
+    }
+
     /// Takes these tags, and all beneath them, off these photos.
     pub fn block(examples: &mut [Self], blocked: &[Keyword]) {
         let is_blocked = crate::covering(blocked);

@@ -15,21 +15,16 @@ pub struct Teaching<'a> {
     pub is_site: bool,
 }
 
-/// That nobody has tagged a photo says nothing of what it shows.
-pub fn is_judged(example: &Example) -> bool {
-    !example.keywords.is_empty() || !example.rejected.is_empty()
-}
-
 /// Encodes the photos that have tags, and hands them to `learn`.
 pub fn with_evidence<T>(
     examples: &[Example],
     bench: Workbench,
     learn: impl FnOnce(&Teaching) -> Result<T, Error>,
 ) -> Result<T, Error> {
-    if !examples.iter().any(is_judged) {
+    if !examples.iter().any(Example::is_judged) {
         return Err(Error::NoTagToLearn("is left to learn".into()));
     }
-    let seen = Sight::Siglip.see(examples.iter().filter(|example| is_judged(example)), bench)?;
+    let seen = Sight::Siglip.see(examples.iter().filter(|example| example.is_judged()), bench)?;
     let examples = Vec::from_iter(seen.iter().map(|&(example, _)| example.clone()));
     let features: HashMap<_, _> = seen.into_iter().map(|(example, features)| (example.id, features)).collect();
     let evidence = |example: &Example| match &features[&example.id] {

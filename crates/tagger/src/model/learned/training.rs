@@ -16,7 +16,7 @@ use super::ranker::{Case, Plain, Ranker};
 use super::scenes::folds;
 use super::signals::Knowledge;
 use super::tags::Tags;
-use super::teaching::{Teaching, is_judged};
+use super::teaching::Teaching;
 use super::{Learned, LearnedSettings, summary, tag_models};
 use crate::report::Report;
 use crate::zero_shot::{Meanings, ZeroShot};
@@ -58,7 +58,7 @@ impl Learned {
             return Err(Error::NoTagToLearn("is left to learn".into()));
         }
         let (shown, average) =
-            (Vec::from_iter(teaching.examples.iter().filter(|example| is_judged(example))), Average::shipped());
+            (Vec::from_iter(teaching.examples.iter().filter(|example| example.is_judged())), Average::shipped());
         let encoder = TextEncoder::new(store, InstructionSet::from_env()?);
         let tags = with_meanings(TagCounts::of(shown.iter().copied()), None, &encoder)?;
         let photos = teaching.photos(&shown, &tags, &average, &settings)?;
@@ -112,7 +112,7 @@ impl Learned {
     /// Takes in new photos, and new tags of known ones. Only the tags whose examples change are fitted again.
     pub fn updated(&self, teaching: &Teaching, store: &Store, report: &mut Report) -> Result<Self, Error> {
         let Self { settings, average, ranker, .. } = self;
-        let shown = Vec::from_iter(teaching.examples.iter().filter(|example| is_judged(example)));
+        let shown = Vec::from_iter(teaching.examples.iter().filter(|example| example.is_judged()));
         let encoder = TextEncoder::new(store, InstructionSet::from_env()?);
         let (old, new) = (&self.tags.counts, TagCounts::of(shown.iter().copied()));
         let all = old.iter().chain(new.iter().filter(|(keyword, _)| old.number(keyword).is_none()));
