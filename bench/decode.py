@@ -22,6 +22,7 @@ import numpy as np
 import pillow_heif
 import tifffile
 from PIL import Image, ImageFile, ImageOps
+from PIL.TiffImagePlugin import PREDICTOR
 
 SIDE = 224
 SIZES = [(640, 480), (4000, 3000)]
@@ -35,7 +36,9 @@ KINDS: dict[str, dict[str, Any]] = {
     "palette.gif": {},
     "plain.tif": {},
     "lzw.tif": {"compression": "tiff_lzw"},
+    "lzw-differenced.tif": {"compression": "tiff_lzw", "tiffinfo": {PREDICTOR: 2}},
     "deflate.tif": {"compression": "tiff_adobe_deflate"},
+    "deflate-differenced.tif": {"compression": "tiff_adobe_deflate", "tiffinfo": {PREDICTOR: 2}},
     "lossy.avif": {"quality": 60, "speed": 8},
     "lossy.heic": {"quality": 50, "tile_size": 512, "enc_params": {"preset": "ultrafast"}},
 }

@@ -2,11 +2,13 @@
 
 import struct
 from collections.abc import Iterator
+from pathlib import Path
 
 from limit_inputs import MIB, encoded, heif, jpeg, levels, numbered, patched, png, tiff, with_xmp, xmp, zeros
 from limit_lab import CAT, SCAN, Preparation, Trial, command, counting, first, put
 
 INSPECT = command("inspect p/a.jpg --format jsonl")
+FRAMES = Path(__file__).parent.parent / "crates/photo/tests/pictures/frames"
 
 
 def photos() -> Iterator[Trial]:
@@ -30,6 +32,12 @@ def photos() -> Iterator[Trial]:
     yield refused("", "", "A GIF of 241 megapixels", gif)
     yield refused("", "", "A WebP of 151 megapixels", claiming("WEBP", b"\x9d\1*", 3, "<H", 12_290))
     yield refused("", "", "An AVIF of 121 megapixels", claiming("AVIF", b"ispe", 8, ">L", 11_000))
+    for limit, tried, name in [
+        (("", ""), "A JPEG XL of 64 × 64 with a frame of 144 megapixels", "huge-frame"),
+        (("", ""), "A JPEG XL of 64 megapixels in four layers", "huge-layers"),
+        (("Layers of a JPEG XL", "1,000 megapixels"), "1,001 small ones", "endless-layers"),
+    ]:
+        yield refused(*limit, tried, (FRAMES / f"{name}.jxl").read_bytes())
     yield refused("Channels of a TIFF", "64", "65", tiff(16, 65), 256 + 65 * 16**2, "unsupported kind of TIFF.*")
     half = jpeg(4096, 4096)[:48_000]
     yield refused("The missing part of a JPEG", "Less than half", "51%", half, cause="cut off: .*missing")

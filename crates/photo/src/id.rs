@@ -29,9 +29,9 @@ pub struct PhotoId([u8; 16]);
 pub struct ParseIdError;
 
 impl PhotoId {
-    /// Reads the file's headers and 96 KiB of its image data, which for a RAW is its largest preview.
+    /// Reads the file's headers and 96 KiB of its image data, which for a RAW is its largest JPEG preview.
     ///
-    /// Samples could confuse uncompressed pictures, so all of those are read, and all of a RAW without a preview.
+    /// Samples could confuse uncompressed pictures, so all of those are read, and all of a RAW without one.
     pub fn read(path: &Path) -> Result<Self, Error> {
         let status = fs::metadata(path)?;
         if !status.is_file() {

@@ -31,6 +31,19 @@ fn folder(name: &str) -> Vec<(String, Vec<u8>)> {
     names.into_iter().map(|name| (name.clone(), file(&name))).collect()
 }
 
+/// With `patch` written at `offset` from the first `landmark`.
+fn patched(name: &str, landmark: &[u8], offset: usize, patch: &[u8]) -> Vec<u8> {
+    let mut bytes = file(name);
+    let start = memchr::memmem::find(&bytes, landmark).unwrap() + offset;
+    bytes[start..][..patch.len()].copy_from_slice(patch);
+    bytes
+}
+
+/// A HEIC or AVIF whose container gives this size.
+fn claiming(name: &str, width: u32, height: u32) -> Vec<u8> {
+    patched(name, b"ispe", 8, [width, height].map(u32::to_be_bytes).as_flattened())
+}
+
 fn decode(bytes: &[u8], (width, height): (u32, u32), decoding: Decoding) -> Result<Pixels, Error> {
     Pixels::decode(bytes, Need { width, height, decoding, framing: Framing::Whole })
 }
@@ -234,12 +247,53 @@ fn a_claim_of_too_many_pixels_is_refused() {
         ("cards/transparent.webp", b"VP8X", 12, &[0, 0x60, 0, 0, 0x60, 0]),
     ];
     for (name, landmark, offset, claim) in cases {
-        let mut bytes = file(name);
-        let start = bytes.windows(landmark.len()).position(|window| window == landmark).unwrap() + offset;
-        bytes[start..][..claim.len()].copy_from_slice(claim);
-        let outcome = decode(&bytes, (8, 8), Reduced);
+        let outcome = decode(&patched(name, landmark, offset, claim), (8, 8), Reduced);
         assert!(matches!(outcome, Err(Error::TooLarge { .. })), "{name}: {outcome:?}");
     }
+}
+
+#[test]
+fn a_jxls_hidden_and_overhanging_frames_count_towards_the_limits() {
+    let outcome = |name| decode(&file(&format!("frames/{name}.jxl")), (8, 8), Reduced);
+    for name in ["overhanging", "layers"] {
+        assert_eq!(outcome(name).unwrap().rgb(), [0; 8 * 8 * 3], "{name}");
+    }
+    for name in ["huge-frame", "huge-patches", "huge-layers"] {
+        let cause = outcome(name).unwrap_err().to_string();
+        assert!(cause.contains("MB of memory"), "{name}: {cause}");
+    }
+    let cause = outcome("endless-layers").unwrap_err().to_string();
+    assert_eq!(cause, "too large: 1001 megapixels of layers, and the limit is 1000");
+}
+
+#[test]
+fn a_tile_or_frame_cannot_be_larger_than_its_container_says() {
+    let cases = [
+        (claiming("frames/plain.heic", 8, 8), "a tile is not as its header says"),
+        (claiming("frames/plain.avif", 8, 8), "a tile is not as its header says"),
+        // These have the area to spare, but not the width.
+        (claiming("frames/plain.heic", 1, 128), "a tile is not as its header says"),
+        (claiming("frames/plain.avif", 1, 128), "a tile is not as its header says"),
+        // With its padding, this has 86 megapixels and not 60.
+        (claiming("frames/plain.heic", 300, 200_000), "MB of memory"),
+        (patched("cards/animated.webp", b"VP8X", 12, &[7, 0, 0, 7, 0, 0]), "picture data is invalid"),
+        (patched("cards/transparent.webp", b"VP8X", 12, &[7, 0, 0, 7, 0, 0]), "picture data is invalid"),
+    ];
+    for (case, (bytes, expected)) in cases.into_iter().enumerate() {
+        let cause = decode(&bytes, (8, 8), Reduced).unwrap_err().to_string();
+        assert!(cause.contains(expected), "case {case}: {cause}");
+    }
+}
+
+#[test]
+fn an_avifs_layers_count_towards_the_memory() {
+    const EMPTY_FRAME: &[u8] = &[0x32, 0];
+    let mut bytes = claiming("cards/plain.avif", 9000, 9000);
+    assert!(matches!(decode(&bytes, (8, 8), Reduced), Err(Error::Damaged { .. })));
+    let items = Container::read(Cursor::new(&bytes)).unwrap().items.unwrap();
+    let start = items.by_id[&items.primary].extents[0].start as usize;
+    bytes[start..][..4].copy_from_slice(&EMPTY_FRAME.repeat(2));
+    assert!(matches!(decode(&bytes, (8, 8), Reduced), Err(Error::TooLarge { .. })));
 }
 
 #[test]

@@ -7,20 +7,27 @@ use brotli_decompressor::Decompressor;
 use super::boxes::{Boxes, MediaBox};
 use super::source::{ByteOrder, Source, after};
 use super::{Container, Fault, Orientation, Size};
+use crate::Format;
 
 const CODESTREAM_SIGNATURE: &[u8] = b"\xFF\x0A";
 
 /// The signature, the longest size header and the orientation fit in this.
 const HEADER_LEN: usize = 16;
 
-pub(super) fn read(source: &mut Source, container: &mut Container) -> Result<(), Fault> {
-    let mut header = source.head(&source.all(), HEADER_LEN as u64)?.to_vec();
+pub(super) fn preview_size(source: &mut Source, file: &Range<u64>) -> Result<Option<Size>, Fault> {
+    let mut preview = Container::empty(Format::JpegXl);
+    read(source, file.clone(), &mut preview).map(|()| preview.size)
+}
+
+/// Reads what is in `file`, which is a whole file or a DNG's preview.
+pub(super) fn read(source: &mut Source, file: Range<u64>, container: &mut Container) -> Result<(), Fault> {
+    let mut header = source.head(&file, HEADER_LEN as u64)?.to_vec();
     let mut outcome = Ok(());
     if header.starts_with(CODESTREAM_SIGNATURE) {
-        container.add_picture([source.all()]);
+        container.add_picture([file]);
     } else {
         header.clear();
-        outcome = read_boxes(source, container, &mut header);
+        outcome = read_boxes(source, Boxes(file), container, &mut header);
     }
     let header = header.strip_prefix(CODESTREAM_SIGNATURE).ok_or(Fault::CutShort)?;
     let mut bits = Bits { bytes: header, position: 0 };
@@ -32,8 +39,12 @@ pub(super) fn read(source: &mut Source, container: &mut Container) -> Result<(),
     outcome
 }
 
-fn read_boxes(source: &mut Source, container: &mut Container, header: &mut Vec<u8>) -> Result<(), Fault> {
-    let mut boxes = Boxes(source.all());
+fn read_boxes(
+    source: &mut Source,
+    mut boxes: Boxes,
+    container: &mut Container,
+    header: &mut Vec<u8>,
+) -> Result<(), Fault> {
     while let Some(MediaBox { mut kind, mut body }) = boxes.next(source)? {
         let is_packed = &kind == b"brob";
         if is_packed {

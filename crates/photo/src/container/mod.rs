@@ -57,7 +57,7 @@ pub struct Container {
     /// own, which a decoder may already have applied; their EXIF counts only for a quarter turn that
     /// a HEIC or AVIF omits. For the other formats it is EXIF's.
     pub orientation: Orientation,
-    /// The embedded JPEG copies of the picture that are whole, smallest first.
+    /// The embedded copies of the picture that are whole, smallest first.
     pub previews: Vec<Preview>,
     /// The table of items of a HEIC or AVIF.
     pub items: Option<Items>,
@@ -72,9 +72,11 @@ pub struct Container {
     picture: Vec<Range<u64>>,
 }
 
-/// An 8-bit JPEG inside the file that shows the same picture.
+/// A file inside the file that shows the same picture.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Preview {
+    /// An 8-bit JPEG, or in a DNG also JPEG XL.
+    pub format: Format,
     /// Where it is in the file.
     pub range: Range<u64>,
     /// Its size as stored. Cameras pad small previews with black bars, which shows in their shape.
@@ -100,21 +102,8 @@ impl Container {
         self.size.map(|size| self.orientation.upright(size))
     }
 
-    fn from_source(source: &mut Source) -> Option<Self> {
-        let head = source.head(&source.all(), Format::SNIFF_LEN as u64).ok()?;
-        let format = Format::sniff(head)?;
-        let read = match format {
-            Format::Jpeg => |source: &mut Source, container: &mut Self| jpeg::read(source, source.all(), container),
-            Format::Png => png::read,
-            Format::WebP => webp::read,
-            Format::Gif => gif::read,
-            Format::Heif | Format::Avif => heif::read,
-            Format::JpegXl => jxl::read,
-            Format::Raw if head.starts_with(b"FUJIFILM") => raf::read,
-            Format::Raw if head.get(4..8) == Some(b"ftyp") => cr3::read,
-            Format::Raw | Format::Tiff => tiff::read,
-        };
-        let mut container = Self {
+    fn empty(format: Format) -> Self {
+        Self {
             format,
             size: None,
             orientation: Orientation::default(),
@@ -125,7 +114,24 @@ impl Container {
             problems: Problems::default(),
             exif: Exif::default(),
             picture: Vec::new(),
+        }
+    }
+
+    fn from_source(source: &mut Source) -> Option<Self> {
+        let head = source.head(&source.all(), Format::SNIFF_LEN as u64).ok()?;
+        let format = Format::sniff(head)?;
+        let read = match format {
+            Format::Jpeg => |source: &mut Source, container: &mut Self| jpeg::read(source, source.all(), container),
+            Format::Png => png::read,
+            Format::WebP => webp::read,
+            Format::Gif => gif::read,
+            Format::Heif | Format::Avif => heif::read,
+            Format::JpegXl => |source: &mut Source, container: &mut Self| jxl::read(source, source.all(), container),
+            Format::Raw if head.starts_with(b"FUJIFILM") => raf::read,
+            Format::Raw if head.get(4..8) == Some(b"ftyp") => cr3::read,
+            Format::Raw | Format::Tiff => tiff::read,
         };
+        let mut container = Self::empty(format);
         let outcome = read(source, &mut container);
         if container.problems.check("the file", outcome).is_none() {
             container.picture.clear();
@@ -145,15 +151,23 @@ impl Container {
         self.xmp.extend(self.problems.check("XMP", source.read(range)).map(<[u8]>::to_vec));
     }
 
-    /// Adds what is in `range` if it proves to be a JPEG: pointers often outlive their previews.
+    /// Adds what is in `range` if it proves to be a picture: pointers often outlive their previews.
     fn add_preview(&mut self, source: &mut Source, range: Range<u64>) {
         let is_new = self.previews.iter().all(|known| known.range != range);
-        if is_new
-            && self.previews.len() < MAX_PREVIEWS
-            && range.end <= source.all().end
-            && let Ok(Some(size)) = jpeg::preview_size(source, &range)
-        {
-            self.previews.push(Preview { range, size });
+        if is_new && self.previews.len() < MAX_PREVIEWS && range.end <= source.all().end {
+            self.previews.extend(Preview::at(source, range));
         }
+    }
+}
+
+impl Preview {
+    fn at(source: &mut Source, range: Range<u64>) -> Option<Self> {
+        let format = Format::sniff(source.head(&range, Format::SNIFF_LEN as u64).ok()?)?;
+        let size = match format {
+            Format::Jpeg => jpeg::preview_size(source, &range),
+            Format::JpegXl => jxl::preview_size(source, &range),
+            _ => return None,
+        };
+        Some(Self { format, size: size.ok()??, range })
     }
 }

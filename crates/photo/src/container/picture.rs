@@ -49,7 +49,8 @@ impl PictureData {
     }
 
     fn of(source: &mut Source, container: &Container) -> Option<Self> {
-        let preview = container.previews.last().filter(|preview| preview.size.area() >= LEAST_PREVIEW_PIXELS);
+        let preview = container.previews.iter().rfind(|preview| preview.format == Format::Jpeg);
+        let preview = preview.filter(|preview| preview.size.area() >= LEAST_PREVIEW_PIXELS);
         let pieces = match (container.format, preview) {
             (Format::Jpeg, _) => jpeg::picture(source, &source.all()).ok()?,
             (Format::Raw, Some(preview)) => jpeg::picture(source, &preview.range).ok()?,

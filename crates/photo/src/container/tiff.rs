@@ -110,7 +110,7 @@ fn read_raw(source: &mut Source, tiff: Tiff, main: Directory, container: &mut Co
         }
         // Other bits mark transparency, depth and semantic masks.
         if subfile_type & 0xFFFF <= 1
-            && let Some(preview) = jpeg_range(source, &tiff, &directory)
+            && let Some(preview) = preview_range(source, &tiff, &directory)
         {
             container.add_preview(source, preview);
         }
@@ -138,11 +138,12 @@ fn image_size(source: &mut Source, directory: &Directory) -> Option<Size> {
     Size::new(directory.number(source, IMAGE_WIDTH)?, directory.number(source, IMAGE_HEIGHT)?)
 }
 
-/// Where a directory's picture is, if it is one whole JPEG and not sensor data.
-fn jpeg_range(source: &mut Source, tiff: &Tiff, directory: &Directory) -> Option<Range<u64>> {
+/// Where a directory's picture is, if it is one whole JPEG or JPEG XL and not sensor data.
+fn preview_range(source: &mut Source, tiff: &Tiff, directory: &Directory) -> Option<Range<u64>> {
     const YCBCR: u64 = 6;
+    const JPEG_XL: u64 = 52546;
     tiff.pointed_range(source, directory, JPEG_OFFSET_AND_LENGTH).or_else(|| {
-        let is_jpeg = matches!(directory.number(source, COMPRESSION), Some(6 | 7));
+        let is_jpeg = matches!(directory.number(source, COMPRESSION), Some(6 | 7 | JPEG_XL));
         let is_picture = directory.number(source, PHOTOMETRIC).is_none_or(|colours| colours <= YCBCR);
         let is_whole = directory.numbers(source, STRIP_OFFSETS).len() == 1;
         let strip = tiff.pointed_range(source, directory, [STRIP_OFFSETS, STRIP_BYTE_COUNTS]);

@@ -26,6 +26,11 @@ pub(super) fn check_size(size: Size) -> Result<(), Error> {
     within(size.width.max(size.height) as u64, MAX_SIDE, "pixels on a side")
 }
 
+/// Bounds the time that a picture of many frames takes. A small frame counts as a megapixel.
+pub(super) fn check_frames(frames: u64, pixels: u64) -> Result<(), Error> {
+    within(frames.saturating_mul(pixels.div_ceil(MEGA)), MAX_MEGAPIXELS, "megapixels of layers")
+}
+
 /// Waits until `bytes` of memory are free.
 pub(super) fn reserve(bytes: u64) -> Result<Reservation<'static>, Error> {
     within(bytes.div_ceil(MEGA), MAX_MEMORY_MEGABYTES, "MB of memory to decode")?;

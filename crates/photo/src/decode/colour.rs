@@ -3,7 +3,7 @@
 use std::panic;
 
 use moxcms::{
-    CicpColorPrimaries, CicpProfile, ColorProfile, DataColorSpace, MatrixCoefficients,
+    CicpColorPrimaries, CicpProfile, ColorProfile, DataColorSpace, Lab, MatrixCoefficients,
     TransferCharacteristics as Transfer, TransformOptions,
 };
 
@@ -18,6 +18,8 @@ pub(super) enum Colour {
     /// Nothing, which by convention is sRGB.
     Srgb,
     AdobeRgb,
+    /// CIELAB under D50, with 128 as the zero of a and b.
+    Lab,
     /// An ICC profile.
     Icc(Vec<u8>),
     /// The numbers of ITU-T H.273, as video codecs give them.
@@ -35,7 +37,10 @@ impl Colour {
     /// Converts an opaque raster. A broken or unfitting profile is ignored: it must not cost the picture.
     pub fn to_srgb(&self, raster: Raster) -> Raster {
         let size = raster.size;
-        let managed = || managed(&self.profile()?, &raster);
+        let managed = || match (self, raster.layout) {
+            (Self::Lab, Layout::Rgb) => Some(from_lab(&raster.samples)),
+            _ => managed(&self.profile()?, &raster),
+        };
         let samples = panic::catch_unwind(managed).ok().flatten().unwrap_or_else(|| unmanaged(raster));
         Raster { size, layout: Layout::Rgb, samples }
     }
@@ -43,7 +48,7 @@ impl Colour {
     /// `None` where there is nothing to convert.
     fn profile(&self) -> Option<ColorProfile> {
         match *self {
-            Self::Srgb => None,
+            Self::Srgb | Self::Lab => None,
             Self::AdobeRgb => Some(ColorProfile::new_adobe_rgb()),
             Self::Icc(ref bytes) => ColorProfile::new_from_slice(bytes).ok(),
             Self::Coded { primaries, transfer } => {
@@ -83,6 +88,18 @@ fn managed(profile: &ColorProfile, raster: &Raster) -> Option<Vec<u8>> {
     let mut rgb = vec![0; raster.size.area() as usize * 3];
     transform.ok()?.transform(&raster.samples, &mut rgb).ok()?;
     Some(rgb)
+}
+
+fn from_lab(samples: &[u8]) -> Vec<u8> {
+    // `moxcms` gives XYZ as a share of the most that ICC profiles can hold.
+    const XYZ_UNIT: f32 = 65535.0 / 32768.0;
+    let to_srgb = ColorProfile::new_srgb().rgb_to_xyz_matrix().inverse().to_f32();
+    let pixels = samples.as_chunks::<3>().0.iter().flat_map(|pixel| {
+        let [l, a, b] = pixel.map(f32::from);
+        let light = Lab::new(l / 2.55, a - 128.0, b - 128.0).to_xyz().to_linear_rgb(to_srgb);
+        [light.r, light.g, light.b].map(|light| hdr::srgb_level(light * XYZ_UNIT))
+    });
+    pixels.collect()
 }
 
 fn unmanaged(raster: Raster) -> Vec<u8> {

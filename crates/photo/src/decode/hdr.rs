@@ -52,7 +52,7 @@ fn hlg_luminance(signal: f32) -> f32 {
     1_000.0 * scene.powf(1.2)
 }
 
-fn srgb_level(light: f32) -> u8 {
+pub(super) fn srgb_level(light: f32) -> u8 {
     let signal = if light <= 0.003_130_8 { 12.92 * light } else { 1.055 * light.powf(1.0 / 2.4) - 0.055 };
     (255.0 * signal + 0.5) as u8
 }

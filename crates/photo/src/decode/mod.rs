@@ -56,7 +56,7 @@ pub(crate) fn photo(input: &mut dyn Input, target: Target) -> Result<Pixels, Err
         Format::Gif => gif::decode(input, &target),
         Format::Tiff => tiff::decode(input, &target),
         Format::Heif | Format::Avif => heif::decode(input, &container, &target),
-        Format::JpegXl => jxl::decode(input, len, &target),
+        Format::JpegXl => jxl::decode(input, 0..len, &target),
         Format::Raw => preview::of_raw(input, &container, &target),
     }));
     let gave_up = |_| Error::damaged(container.format, "its decoder gave up");

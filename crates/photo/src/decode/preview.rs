@@ -1,8 +1,8 @@
-//! Chooses among the JPEG previews that a file embeds.
+//! Chooses among the previews that a file embeds.
 
-use super::{Input, Picture, Target, jpeg, raster::Size, tiff};
+use super::{Input, Picture, Target, jpeg, jxl, raster::Size, tiff};
 use crate::{
-    Error,
+    Error, Format,
     container::{Container, Preview},
 };
 
@@ -53,5 +53,8 @@ fn stand_in<'a>(previews: &'a [Preview], full: Size, target: &Target) -> Option<
 }
 
 fn decode(input: &mut dyn Input, preview: &Preview, target: &Target) -> Result<Picture, Error> {
-    jpeg::Header::read(input, preview.range.clone())?.decode(input, target)
+    match preview.format {
+        Format::JpegXl => jxl::decode(input, preview.range.clone(), target),
+        _ => jpeg::Header::read(input, preview.range.clone())?.decode(input, target),
+    }
 }

@@ -4,7 +4,8 @@
     python make.py
 
 Each file in cards/ shows the same card, however it is stored: red, green, blue and mid grey quarters. A
-name with "grey" shows its luma. The files in textures/ show one busy picture.
+name with "grey" shows its luma. The files in textures/ show one busy picture. Those in frames/ are black,
+and try the limits on a picture's frames.
 """
 
 import io
@@ -24,6 +25,7 @@ Array = NDArray[Any]
 HERE = Path(__file__).parent
 CARDS = HERE / "cards"
 TEXTURES = HERE / "textures"
+FRAMES = HERE / "frames"
 QUARTERS = np.array([[[200, 60, 50], [60, 160, 80]], [[50, 80, 190], [128, 128, 128]]], np.uint8)
 FILL_ORDER = 0x010A
 ORIENTATION = 0x0112
@@ -155,6 +157,12 @@ def make_tiffs() -> None:
     write("lzw-16-bit", wide, compression="lzw", predictor=True)
     write("lzw-16-bit-big-endian", wide, compression="lzw", predictor=True, byteorder=">")
     write("lzw-tiled", rgb, compression="lzw", predictor=True, tile=(16, 16))
+    write("zstd", rgb, compression="zstd", predictor=True, rowsperstrip=7)
+    image.convert("LAB").save(CARDS / "lab.tif", compression="tiff_lzw")
+    lab = tifffile.imread(CARDS / "lab.tif")
+    write("lab-16-bit-planar", lab.transpose(2, 0, 1) * np.uint16(256), photometric="cielab", planarconfig="separate")
+    write("lab-extra-channel", np.dstack([lab, lab[..., 0]]), photometric="cielab", extrasamples=["unspecified"])
+    write("lab-unsigned", lab ^ np.array([0, 128, 128], np.uint8), photometric="icclab", predictor=True)
     write("float", (rgb / 255).astype(np.float32), predictor=True)
     counted = rgb.astype(np.float32)
     counted[12, 20] = 255
@@ -216,16 +224,76 @@ def make_jxls() -> None:
         (CARDS / f"{name}.jxl").write_bytes(content)
 
 
+def bit_fields(*fields: tuple[int, int]) -> bytes:
+    """Each is a value and its length in bits, least significant first."""
+    number = length = 0
+    for value, bits in fields:
+        number |= value << length
+        length += bits
+    return number.to_bytes(-(-length // 8), "little")
+
+
+def jxl_frame(width: int, height: int, side: int, slot: int | None, is_patch: bool) -> bytes:
+    """Black and lossless, on a square picture. It is kept in `slot`, or is the last (ISO/IEC 18181-1)."""
+
+    def dimension(value: int) -> list[tuple[int, int]]:
+        ranges = enumerate([(0, 8), (256, 11), (2304, 14), (18_688, 30)])
+        return next([(index, 2), (value - start, bits)] for index, (start, bits) in ranges if value - start < 1 << bits)
+
+    covers = min(width, height) >= side
+    modular_in_groups_of_1024 = [(0, 1), (2 * is_patch, 2), (1, 1), (0, 5), (3, 2)]
+    size = [*dimension(width), *dimension(height)]
+    if is_patch:
+        use = [(1, 1), *size, (slot or 0, 2), (1, 1)]
+    else:
+        keeping = [(1, 1)] if slot is None else [(0, 1), (slot, 2), (0, covers)]
+        use = [(0, 2), (1, 1), (0, 20), *size, (0, 2 if covers else 4), *keeping]
+    no_name_filters_or_permutation = (0, 11)
+    header = bit_fields(*modular_in_groups_of_1024, *use, no_name_filters_or_permutation)
+
+    # Each code has the one symbol 0, which takes no bits.
+    code, group = [(1, 1), (0, 5)], (3, 4)
+    sections = [bit_fields((3, 2), (2, 4), *code, (0, 1), *code, group)]
+    coarse, fine = (-(-width // size) * -(-height // size) for size in (8192, 1024))
+    if fine > 1:
+        sections += [b""] * (coarse + 1) + [bit_fields(group)] * fine
+    return header + bit_fields(*((len(section) << 2, 12) for section in sections)) + b"".join(sections)
+
+
+def jxl_layers(side: int, hidden: list[tuple[int, int]], last: tuple[int, int], are_patches: bool = False) -> bytes:
+    """A square picture with frames of these sizes. A patch is kept at its own size, and a layer at the picture's."""
+    square = [(0, 1), (2, 2), (side - 1, 18), (1, 3)]
+    srgb_of_8_bits = [(0, 5), (1, 1), (0, 3), (1, 1), (0, 2), (1, 1)]
+    frames = [jxl_frame(*size, side, (index + 1) % 4, are_patches) for index, size in enumerate(hidden)]
+    return b"".join([b"\xff\x0a", bit_fields(*square, *srgb_of_8_bits), *frames, jxl_frame(*last, side, None, False)])
+
+
+def make_frames() -> None:
+    files = {
+        "overhanging": jxl_layers(64, [(100, 100)], (300, 200)),
+        "layers": jxl_layers(64, [(64, 64)] * 8, (64, 64)),
+        "huge-frame": jxl_layers(64, [], (12_000, 12_000)),
+        "huge-patches": jxl_layers(64, [(8000, 8000)] * 3, (64, 64), are_patches=True),
+        "huge-layers": jxl_layers(8000, [(8000, 8000)] * 3, (8000, 8000)),
+        "endless-layers": jxl_layers(8, [(8, 8)] * 1001, (8, 8)),
+    }
+    for name, content in files.items():
+        (FRAMES / f"{name}.jxl").write_bytes(content)
+    for suffix in ["heic", "avif"]:
+        Image.new("RGB", (256, 128)).save(FRAMES / f"plain.{suffix}")
+
+
 def make_raws() -> None:
     """Each has black sensor data."""
     stored = Image.fromarray(card()).transpose(STORING[6])
     sensor = np.zeros((24, 16), np.uint16)
     turned = (ORIENTATION, "H", 1, 6, True)
-    with tifffile.TiffWriter(CARDS / "preview.dng") as file:
-        version = (0xC612, "B", 4, (1, 4, 0, 0), True)
-        file.write(np.zeros((12, 8, 3), np.uint8), subfiletype=1, subifds=2, extratags=[turned, version])
-        file.write(sensor, photometric="cfa")
-        file.write(np.asarray(stored), subfiletype=1, compression="jpeg", compressionargs={"level": 95})
+    for name, compression, minor in [("preview", "jpeg", 4), ("jxl-preview", "jpegxl_dng", 7)]:
+        with tifffile.TiffWriter(CARDS / f"{name}.dng") as file:
+            version = (0xC612, "B", 4, (1, minor, 0, 0), True)
+            file.write(np.zeros((12, 8, 3), np.uint8), subfiletype=1, subifds=2, extratags=[turned, version])
+            file.write(sensor, photometric="cfa")
+            file.write(np.asarray(stored), subfiletype=1, compression=compression, compressionargs={"level": 95})
     with tifffile.TiffWriter(CARDS / "thumbnail-only.nef") as file:
         file.write(np.asarray(stored)[::2, ::2], subfiletype=1, subifds=1, extratags=[turned])
         file.write(sensor, photometric="cfa")
@@ -263,8 +331,8 @@ def make_textures() -> None:
 
 def main() -> None:
     pillow_heif.register_heif_opener()
-    CARDS.mkdir(exist_ok=True)
-    TEXTURES.mkdir(exist_ok=True)
+    for folder in [CARDS, TEXTURES, FRAMES]:
+        folder.mkdir(exist_ok=True)
     for suffix in ["jpg", "webp", "heic", "avif"]:
         make_common(suffix, quality=95)
     make_common("png")
@@ -276,6 +344,7 @@ def main() -> None:
     make_tiffs()
     make_heifs()
     make_jxls()
+    make_frames()
     make_raws()
     make_textures()
 

@@ -2,18 +2,43 @@
 
 use re_rav1d::dav1d::{self, Decoder, InloopFilterType, PixelLayout, PlanarImageComponent, pixel::YUVRange};
 
-use super::tile::{Plane, Settings, Signal, Tile, narrowed};
+use super::tile::{Plane, Settings, Signal, Tile, WRONG_SIZE, narrowed};
 use crate::{
     Error, Format,
     decode::{raster::Size, ycbcr::YCbCr},
 };
 
+/// `ERANGE`, which the decoder gives for a frame past its limit.
+const OUT_OF_RANGE: u8 = 34;
+
+/// How many frames a tile's units hold. A layered picture has several, and the decoder keeps them.
+pub(super) fn frames(mut data: &[u8]) -> u64 {
+    let mut frames = 0;
+    while let Some(&header) = data.split_off_first() {
+        let (kind, has_extension, has_len) = (header >> 3 & 15, header >> 2 & 1, header & 2 != 0);
+        // A frame's header, a whole frame, or a spare copy of a header.
+        frames += u64::from(matches!(kind, 3 | 6 | 7));
+        let rest = data.get(has_extension.into()..).filter(|_| has_len);
+        data = rest.and_then(after_payload).unwrap_or_default();
+    }
+    frames
+}
+
+/// Passes a length, of seven bits to a byte, and as many bytes.
+fn after_payload(data: &[u8]) -> Option<&[u8]> {
+    let last = data.iter().take(8).position(|byte| byte >> 7 == 0)?;
+    let len = data[..=last].iter().rev().fold(0, |len: usize, byte| len << 7 | usize::from(byte & 0x7F));
+    data[last + 1..].get(len..)
+}
+
 pub(super) fn decode(data: Vec<u8>, settings: Settings) -> Result<Tile, Error> {
     if data.is_empty() {
         return Err(Error::NoPixels);
     }
-    let picture =
-        first_picture(data, settings).map_err(|_| Error::damaged(Format::Avif, "its picture data is invalid"))?;
+    let picture = first_picture(data, settings).map_err(|error| match error {
+        dav1d::Error::UnknownError(code) if code as u8 == OUT_OF_RANGE => Error::damaged(Format::Avif, WRONG_SIZE),
+        _ => Error::damaged(Format::Avif, "its picture data is invalid"),
+    })?;
     let chroma = match picture.pixel_layout() {
         PixelLayout::I400 => None,
         PixelLayout::I420 => Some(Size::new(2u8, 2u8)),
@@ -47,6 +72,8 @@ fn first_picture(data: Vec<u8>, settings: Settings) -> Result<dav1d::Picture, da
     if settings.skips_filters {
         options.set_apply_grain(false);
         options.set_inloop_filters(InloopFilterType::empty());
+    } else if settings.skips_fine_filters {
+        options.set_inloop_filters(InloopFilterType::DEBLOCK);
     }
     let mut decoder = Decoder::with_settings(&options)?;
     decoder.send_data(data, None, None, None)?;

@@ -5,7 +5,7 @@ use heifer_hevc_dec::{
     decoder::{DecodeOptions, decode_picture},
 };
 
-use super::tile::{Plane, Settings, Signal, Tile, narrowed};
+use super::tile::{Plane, Settings, Signal, Tile, WRONG_SIZE, narrowed};
 use crate::{
     Error, Format,
     container::{Fault, Fields},
@@ -23,6 +23,9 @@ pub(super) fn decode(configuration: &[u8], data: &[u8], settings: Settings) -> R
         max_pixels: settings.max_pixels,
     };
     let frame = decode_picture(&stream, options).map_err(|error| match error {
+        CodecError::Unimplemented(feature) if feature.contains("size limit") => {
+            Error::damaged(Format::Heif, WRONG_SIZE)
+        }
         CodecError::Unimplemented(feature) => Error::unsupported(Format::Heif, feature),
         error => Error::damaged(Format::Heif, error),
     })?;

@@ -30,6 +30,13 @@ pub(super) struct Grid<'a> {
     pub tile: Size,
 }
 
+impl Grid<'_> {
+    /// The most that a tile may measure, as codecs pad a picture to whole blocks.
+    pub fn padded_tile(&self) -> Size {
+        Size { width: self.tile.width + 128, height: self.tile.height + 128 }
+    }
+}
+
 pub(super) struct File<'a> {
     input: &'a mut dyn Input,
     items: &'a Items,
@@ -106,6 +113,15 @@ impl<'a> File<'a> {
         }
         tiles.truncate(columns * size.cells(tile).height);
         Ok(Grid { tiles, columns, tile })
+    }
+
+    /// How many frames are decoded for a tile. This reserves memory of its own.
+    pub fn frames(&mut self, tile: &Item) -> Result<u64, Error> {
+        if &tile.kind != b"av01" {
+            return Ok(1);
+        }
+        let _memory = budget::reserve(total_len(&tile.extents))?;
+        Ok(av1::frames(&read_ranges(self.input, &tile.extents, self.format)?))
     }
 
     /// Decodes a tile, for which memory has been reserved.

@@ -6,7 +6,7 @@ mod item;
 mod tile;
 
 use super::{
-    Input, Picture, Target,
+    Input, Picture, Target, budget,
     raster::{Layout, Raster, Size, grounded},
     resize::Resizer,
     total_len,
@@ -16,10 +16,13 @@ use crate::{
     container::{Container, Item},
 };
 use item::{File, Grid};
-use tile::{Settings, Signal, Tile};
+use tile::{Settings, Signal, WRONG_SIZE};
 
 /// Deblocking and film grain do not show after a reduction by this much.
 const REDUCTION_THAT_HIDES_FILTERS: usize = 4;
+const REDUCTION_THAT_HIDES_FINE_FILTERS: usize = 2;
+/// AV1's eight for reference, the one that waits to be shown, and the one being decoded.
+const MOST_KEPT_FRAMES: u64 = 10;
 
 pub(super) fn decode(input: &mut dyn Input, container: &Container, target: &Target) -> Result<Picture, Error> {
     let mut file = File::new(input, container)?;
@@ -47,20 +50,23 @@ pub(super) fn decode(input: &mut dyn Input, container: &Container, target: &Targ
 /// Decodes one picture of the file, a row of tiles at a time, and resizes each plane on its own.
 fn opaque<'a>(file: &mut File<'a>, item: &'a Item, wanted: Size, target: &Target) -> Result<Picture, Error> {
     let (crop, grid) = (file.crop(item)?, file.grid(item)?);
-    let _memory = target.reserve(crop.size, memory(&grid))?;
+    let _memory = target.reserve(crop.size, memory(file, &grid)?)?;
     let settings = Settings {
-        // Codecs pad a picture to whole blocks.
-        max_pixels: (grid.tile.width as u64 + 128) * (grid.tile.height as u64 + 128),
+        max_pixels: grid.padded_tile().area(),
         skips_filters: target.accepts(crop.size.divided(REDUCTION_THAT_HIDES_FILTERS), crop.size),
+        skips_fine_filters: target.accepts(crop.size.divided(REDUCTION_THAT_HIDES_FINE_FILTERS), crop.size),
     };
     let mut resizers = Vec::new();
     let mut first: Option<(Vec<Size>, Signal)> = None;
     for (row, tiles) in grid.tiles.chunks(grid.columns).enumerate() {
-        let tiles = tiles.iter().map(|tile| file.decode(tile, settings)).collect::<Result<Vec<_>, _>>()?;
+        let fitting = |item: &&Item| match file.decode(item, settings)? {
+            tile if tile.size.covers(grid.tile) && grid.padded_tile().covers(tile.size) => Ok(tile),
+            _ => Err(file.damaged(WRONG_SIZE)),
+        };
+        let tiles = tiles.iter().map(fitting).collect::<Result<Vec<_>, _>>()?;
         let (cells, _) = first.get_or_insert_with(|| (tiles[0].cells().collect(), tiles[0].signal));
-        let fits = |tile: &Tile| tile.size.covers(grid.tile) && tile.cells().eq(cells.iter().copied());
-        if !tiles.iter().all(fits) {
-            return Err(file.damaged("a tile is not as its header says"));
+        if !tiles.iter().all(|tile| tile.cells().eq(cells.iter().copied())) {
+            return Err(file.damaged(WRONG_SIZE));
         }
         if resizers.is_empty() {
             let resizer = |&cell| Resizer::subsampled(crop.size, cell, Layout::Grey, wanted);
@@ -87,10 +93,16 @@ fn opaque<'a>(file: &mut File<'a>, item: &'a Item, wanted: Size, target: &Target
     Ok(Picture { raster, colour })
 }
 
-fn memory(grid: &Grid) -> u64 {
-    // A codec's three 16-bit planes and our narrowed ones; HEVC's filters work on a copy.
-    let decoding = if &grid.tiles[0].kind == b"av01" { 10 } else { 15 };
-    let per_pixel = decoding + 3 * (grid.columns as u64 - 1);
-    let coded = grid.tiles.iter().map(|tile| total_len(&tile.extents)).max().unwrap_or(0);
-    (grid.tile.area() * per_pixel).saturating_add(coded.saturating_mul(3))
+/// For the most demanding tile, beside the rest of its row.
+fn memory(file: &mut File, grid: &Grid) -> Result<u64, Error> {
+    let (pixels, mut most) = (grid.padded_tile().area(), 0);
+    for tile in &grid.tiles {
+        let frames = file.frames(tile)?;
+        // Three 16-bit planes for each frame, and our narrowed ones; HEVC's filters work on a copy.
+        let decoding = if &tile.kind == b"av01" { 3 + 7 * frames.min(MOST_KEPT_FRAMES) } else { 15 };
+        let per_pixel = decoding + 3 * (grid.columns as u64 - 1);
+        most = most.max((pixels * per_pixel).saturating_add(total_len(&tile.extents).saturating_mul(3)));
+        budget::check_frames(frames.saturating_sub(1), pixels)?;
+    }
+    Ok(most)
 }

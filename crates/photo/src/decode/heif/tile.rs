@@ -2,12 +2,16 @@
 
 use crate::decode::{raster::Size, ycbcr::YCbCr};
 
+pub(super) const WRONG_SIZE: &str = "a tile is not as its header says";
+
 #[derive(Clone, Copy)]
 pub(super) struct Settings {
     /// A tile that claims more than this is refused before it is allocated.
     pub max_pixels: u64,
     /// Whether to leave out the filters that only matter at full size.
     pub skips_filters: bool,
+    /// Whether to leave out those that follow AV1's deblocking, and change still less.
+    pub skips_fine_filters: bool,
 }
 
 /// A picture's colours, in the numbers of ITU-T H.273.

@@ -1,7 +1,8 @@
 //! Shows the `tiff` crate the files that it cannot read, or misreads, as files that it can:
 //!
-//! - a palette's indices, as grey;
+//! - a palette's indices, and Lab, as grey;
 //! - colours with spare channels, as bands of grey, since it would drop those before undoing the predictor;
+//! - 8-bit RGB's differences, as samples, since it is slow to add them up;
 //! - a fax's reversed bits, in their usual order;
 //! - LZW, unpacked. Its older `weezl` is slower, and fails where a run is longer than a row, as in an edge tile.
 
@@ -83,6 +84,10 @@ impl Seek for Mended<'_> {
 
 pub(super) fn as_grey(tiff: &mut Decoder<Mended>) -> Result<(), TiffError> {
     set_to_one(tiff, Tag::PhotometricInterpretation)
+}
+
+pub(super) fn without_predictor(tiff: &mut Decoder<Mended>) -> Result<(), TiffError> {
+    set_to_one(tiff, Tag::Predictor)
 }
 
 pub(super) fn lzw_as_uncompressed(tiff: &mut Decoder<Mended>) -> Result<(), TiffError> {

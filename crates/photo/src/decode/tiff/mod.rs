@@ -25,15 +25,22 @@ const WHITE_IS_ZERO: u16 = 0;
 const RGB: u16 = 2;
 const PALETTE: u16 = 3;
 const YCBCR: u16 = 6;
+/// With a and b signed, as Photoshop saves it.
+const SIGNED_LAB: u16 = 8;
+const LAB: u16 = 9;
 const UNCOMPRESSED: u16 = 1;
 const LZW: u16 = 5;
 const JPEG: u16 = 7;
+const ZSTANDARD: u16 = 50_000;
+const DIFFERENCES: u16 = 2;
 const LOWEST_BIT_FIRST: u16 = 2;
 const PLANAR: u16 = 2;
 const PREMULTIPLIED_ALPHA: u16 = 1;
 const PLAIN_ALPHA: u16 = 2;
 /// Photoshop saves up to 56.
 const MAX_CHANNELS: usize = 64;
+/// The most of its output that the decoder holds on to.
+const MAX_ZSTANDARD_WINDOW: u64 = 128 << 20;
 
 type Tiff<'a> = Decoder<Mended<'a>>;
 
@@ -58,9 +65,8 @@ fn open(input: &mut dyn Input) -> Result<Tiff<'_>, Error> {
 }
 
 fn decode_page(mut tiff: Tiff, target: &Target) -> Result<Picture, Error> {
-    let mut palette = None;
-    if number(&mut tiff, Tag::PhotometricInterpretation) == Some(PALETTE) {
-        palette = Some(tiff.get_tag_u16_vec(Tag::ColorMap).map_err(failure)?);
+    let colours = number(&mut tiff, Tag::PhotometricInterpretation);
+    if matches!(colours, Some(PALETTE | SIGNED_LAB | LAB)) {
         mended::as_grey(&mut tiff).map_err(failure)?;
     }
     let compression = number(&mut tiff, Tag::Compression);
@@ -72,9 +78,13 @@ fn decode_page(mut tiff: Tiff, target: &Target) -> Result<Picture, Error> {
     let mut page = Page::read(&mut tiff)?;
     let is_plain = page.is_plain(&mut tiff);
     let rows = if is_plain { 2 * page.row_len(page.size.width) as u64 } else { page.band_memory() };
-    let codec = if compression == Some(JPEG) { jpeg_chunks::memory(&mut tiff)? } else { 0 };
+    let codec = match compression {
+        Some(JPEG) => jpeg_chunks::memory(&mut tiff)?,
+        Some(ZSTANDARD) => page.band_memory().min(MAX_ZSTANDARD_WINDOW),
+        _ => 0,
+    };
     let _memory = target.reserve(page.size, rows.saturating_add(codec))?;
-    let meaning = Meaning::read(&mut tiff, &page, palette)?;
+    let meaning = Meaning::read(&mut tiff, &page, colours)?;
 
     let mut resized = |page: &mut Page| {
         let mut resizer = target.resizer(page.size, meaning.layout);
@@ -92,7 +102,10 @@ fn decode_page(mut tiff: Tiff, target: &Target) -> Result<Picture, Error> {
         let is_bt709 = matches!(luma[..], [red, of, ..] if u64::from(red) * 4 < u64::from(of));
         YCbCr { matrix: if is_bt709 { 1 } else { 6 }, ..YCbCr::JPEG }.to_rgb(&mut raster);
     }
-    let colour = Colour::from_icc(tiff.get_tag_u8_vec(Tag::IccProfile).ok());
+    let colour = match colours {
+        Some(SIGNED_LAB | LAB) => Colour::Lab,
+        _ => Colour::from_icc(tiff.get_tag_u8_vec(Tag::IccProfile).ok()),
+    };
     Ok(Picture { raster, colour })
 }
 
@@ -119,7 +132,13 @@ impl Page {
         }
         let channels = usize::from(stored.unwrap_or(kind.num_samples()));
         let format = number(tiff, Tag::SampleFormat).unwrap_or(1);
-        let samples = Samples::new(kind.bit_depth(), format).filter(|_| channels <= MAX_CHANNELS);
+        let mut samples = Samples::new(kind.bit_depth(), format).filter(|_| channels <= MAX_CHANNELS);
+        if (kind, stored, format) == (ColorType::RGB(8), Some(3), 1)
+            && number(tiff, Tag::Predictor) == Some(DIFFERENCES)
+        {
+            mended::without_predictor(tiff).map_err(failure)?;
+            samples = Some(Samples::Differences);
+        }
         let chunk = Size::new(across, down.min(height));
         if chunk.area() == 0 {
             return Err(Error::NoPixels);
@@ -219,16 +238,22 @@ struct Meaning {
     /// A colour for each level of the first channel.
     palette: Option<[[u8; 3]; 256]>,
     is_premultiplied: bool,
+    /// Whether the second and third channels are signed.
+    is_signed_lab: bool,
 }
 
 impl Meaning {
-    fn read(tiff: &mut Tiff, page: &Page, palette: Option<Vec<u16>>) -> Result<Self, Error> {
+    fn read(tiff: &mut Tiff, page: &Page, colours: Option<u16>) -> Result<Self, Error> {
+        let palette = (colours == Some(PALETTE)).then(|| tiff.get_tag_u16_vec(Tag::ColorMap));
+        let palette = palette.transpose().map_err(failure)?;
         let extra = number(tiff, Tag::ExtraSamples);
+        let has_alpha = matches!(extra, Some(PREMULTIPLIED_ALPHA | PLAIN_ALPHA));
+        let is_lab = matches!(colours, Some(SIGNED_LAB | LAB));
         let layout = match page.kind {
             _ if palette.is_some() => Layout::Rgb,
-            ColorType::Multiband { .. } if matches!(extra, Some(PREMULTIPLIED_ALPHA | PLAIN_ALPHA)) => {
-                Layout::GreyAlpha
-            }
+            ColorType::Multiband { num_samples: 4.., .. } if is_lab && has_alpha => Layout::Rgba,
+            ColorType::Multiband { num_samples: 3.., .. } if is_lab => Layout::Rgb,
+            ColorType::Multiband { .. } if has_alpha => Layout::GreyAlpha,
             ColorType::Gray(_) | ColorType::Multiband { .. } => Layout::Grey,
             ColorType::RGB(_) | ColorType::YCbCr(_) => Layout::Rgb,
             ColorType::RGBA(_) => Layout::Rgba,
@@ -247,21 +272,27 @@ impl Meaning {
             })
         });
         let layout = if is_premultiplied { layout.opaque() } else { layout };
-        Ok(Self { layout, palette, is_premultiplied })
+        let is_signed_lab = colours == Some(SIGNED_LAB) && layout.channels() >= 3;
+        Ok(Self { layout, palette, is_premultiplied, is_signed_lab })
     }
 
     /// A row in [`Meaning::layout`]: `row` itself if it can be, else `pixels`.
     fn apply<'a>(&self, row: &'a [u8], channels: usize, pixels: &'a mut Vec<u8>) -> &'a [u8] {
         let kept = self.layout.channels();
-        if self.palette.is_none() && kept == channels {
+        if self.palette.is_none() && !self.is_signed_lab && kept == channels {
             return row;
         }
         pixels.resize(row.len() / channels * kept, 0);
         for (stored, pixel) in row.chunks_exact(channels).zip(pixels.chunks_exact_mut(kept)) {
             let source = self.palette.as_ref().map_or(stored, |palette| &palette[usize::from(stored[0])]);
             let alpha = if self.is_premultiplied { stored[kept] } else { 255 };
-            for (sample, &level) in pixel.iter_mut().zip(source) {
-                *sample = if alpha == 255 { level } else { grounded(level, alpha, true) };
+            for (channel, (sample, &level)) in pixel.iter_mut().zip(source).enumerate() {
+                *sample = match channel {
+                    // Premultiplied or not, these fade to the ground's zero.
+                    1 | 2 if self.is_signed_lab => level ^ 0x80,
+                    _ if alpha == 255 => level,
+                    _ => grounded(level, alpha, true),
+                };
             }
         }
         pixels

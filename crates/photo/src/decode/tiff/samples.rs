@@ -6,6 +6,8 @@ use half::f16;
 pub(super) enum Samples {
     /// Several to a byte, with this many bits each.
     Packed(u8),
+    /// Three bytes to a pixel, each as its difference from the pixel on the left.
+    Differences,
     Integer {
         bytes: usize,
         is_signed: bool,
@@ -70,6 +72,14 @@ impl Samples {
             Self::Packed(1) => unpack::<8>(stored, levels),
             Self::Packed(2) => unpack::<4>(stored, levels),
             Self::Packed(_) => unpack::<2>(stored, levels),
+            Self::Differences => {
+                levels.extend_from_slice(stored);
+                let mut left = [0u8; 3];
+                for pixel in levels[start..].as_chunks_mut::<3>().0 {
+                    left = std::array::from_fn(|channel| left[channel].wrapping_add(pixel[channel]));
+                    *pixel = left;
+                }
+            }
             Self::Integer { bytes: 1, .. } => levels.extend_from_slice(stored),
             Self::Integer { bytes: 2, .. } => {
                 // As a shift and not a choice of byte, this is vectorised.
