@@ -38,7 +38,7 @@ def photos() -> Iterator[Trial]:
         (("Layers of a JPEG XL", "1,000 megapixels"), "1,001 small ones", "endless-layers"),
     ]:
         yield refused(*limit, tried, (FRAMES / f"{name}.jxl").read_bytes())
-    yield refused("Channels of a TIFF", "64", "65", tiff(16, 65), 256 + 65 * 16**2, "unsupported kind of TIFF.*")
+    yield refused("Channels of a TIFF", "64", "65", tiff(16, 65), 256 + 65 * 16**2, "too large: 65 channels.*64")
     half = jpeg(4096, 4096)[:48_000]
     yield refused("The missing part of a JPEG", "Less than half", "51%", half, cause="cut off: .*missing")
 

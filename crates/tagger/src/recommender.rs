@@ -1,13 +1,13 @@
 //! From what an encoder saw to suggestions.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use tagwright_photo::Keyword;
 use tagwright_vision::{Store, Vector};
 
 use crate::features::Sight;
 use crate::lexicon::Lexicon;
-use crate::model::Respelling;
+use crate::model::{Anchor, Respelling};
 use crate::selection::SHORT_LIST;
 use crate::words::word_of_tag;
 use crate::zero_shot::ZeroShot;
@@ -19,8 +19,8 @@ pub struct Recommender {
     model: Option<Model>,
     /// From the model's tags to the vocabulary's.
     respelling: Option<Respelling>,
-    /// For the tags that no model knows.
-    by_meaning: Vec<ZeroShot>,
+    /// For the tags that no model knows, each with its hold on those that the model has only begun to learn.
+    by_meaning: Vec<(ZeroShot, Vec<Anchor>)>,
     is_filled: bool,
 }
 
@@ -38,6 +38,15 @@ pub struct Candidates {
 impl Recommender {
     /// A vocabulary's new words need the text tower, which is downloaded on first use.
     pub fn load(store: &Store, candidates: Candidates) -> Result<Self, Error> {
+        Self::with(store, candidates, false)
+    }
+
+    /// For a model that grows from feedback: a vocabulary's tag is not made rarer by its first examples.
+    pub fn growing(store: &Store, candidates: Candidates) -> Result<Self, Error> {
+        Self::with(store, candidates, true)
+    }
+
+    fn with(store: &Store, candidates: Candidates, is_growing: bool) -> Result<Self, Error> {
         let (Candidates { model, vocabulary, fill }, mut lexicon) = (candidates, Lexicon::new(store)?);
         let method = model.as_ref().map(Model::method);
         let respelling = method.zip(vocabulary.as_ref()).map(|(method, words)| Respelling::new(method, words));
@@ -45,16 +54,23 @@ impl Recommender {
 
         let mut by_meaning = Vec::new();
         if sight == Sight::Siglip {
-            let mut own = method.and_then(|method| method.as_learned()).map(|own| own.meanings()).unwrap_or_default();
+            let learned = method.and_then(|method| method.as_learned());
+            let mut own = learned.map(|own| own.meanings()).unwrap_or_default();
             if let Some(vocabulary) = vocabulary {
                 let scorer = ZeroShot::new(vocabulary, &lexicon.encoder)?;
                 lexicon.add(scorer.vocabulary(), scorer.meanings().vectors());
                 own = meanings_of(&scorer);
                 let unknown: Option<HashSet<_>> = respelling.as_ref().map(|known| known.unknown.iter().collect());
-                by_meaning.push(scorer.only(|_, keyword| unknown.as_ref().is_none_or(|all| all.contains(keyword))));
+                let numbers: HashMap<_, _> = own.iter().map(|(keyword, _)| keyword).zip(0..).collect();
+                let same = |keyword: &Keyword, _| numbers.get(respelling.as_ref()?.of(keyword)?).copied();
+                let anchors = learned.filter(|_| is_growing).map(|learned| learned.anchors(&scorer, same));
+                let scorer = scorer.only(|_, keyword| unknown.as_ref().is_none_or(|all| all.contains(keyword)));
+                by_meaning.push((scorer, anchors.unwrap_or_default()));
             }
             if fill || method.is_none() && by_meaning.is_empty() {
-                by_meaning.push(ZeroShot::built_in().without_twins_of(&own));
+                let scorer = ZeroShot::built_in().without_twins_of(&own);
+                let anchors = learned.map(|learned| learned.built_in_anchors(&scorer));
+                by_meaning.push((scorer, anchors.unwrap_or_default()));
             }
         } else if fill {
             return Err(Error::NoFill);
@@ -67,17 +83,24 @@ impl Recommender {
     /// Tags a photo that is already encoded. The features of another encoder are an error.
     pub fn suggest(&self, features: &Features, request: &Request) -> Result<Vec<Suggestion>, Error> {
         let method = self.model.as_ref().map(Model::method);
-        let mut list = match (method, &self.respelling) {
-            (None, _) => Vec::new(),
-            (Some(method), None) => method.suggest(features, request)?,
-            (Some(method), Some(respelling)) => respelling.apply(match method.as_learned() {
-                Some(learned) => learned.suggest_among(features, request, |keyword| respelling.has(keyword))?,
-                None => method.rank(features, request)?,
-            }),
-        };
-        for scorer in &self.by_meaning {
+        let (mut all_scores, mut floors) = (Vec::new(), Vec::new());
+        for (scorer, anchors) in &self.by_meaning {
             let Features::Evidence(evidence) = features else { return Err(Error::ForeignEvidence) };
             let scores = scorer.score(evidence, &self.lexicon.meanings(request)?);
+            floors.extend(anchors.iter().map(|anchor| anchor.floor(&scores)));
+            all_scores.push((scorer, scores));
+        }
+        let is_wanted = |keyword: &Keyword| self.respelling.as_ref().is_none_or(|own| own.of(keyword).is_some());
+        let mut list = match method.map(|method| (method, method.as_learned())) {
+            None => Vec::new(),
+            Some((_, Some(learned))) => learned.suggest_among(features, request, &floors, is_wanted)?,
+            Some((method, None)) if self.respelling.is_some() => method.rank(features, request)?,
+            Some((method, None)) => method.suggest(features, request)?,
+        };
+        if let Some(respelling) = &self.respelling {
+            list = respelling.apply(list);
+        }
+        for (scorer, scores) in all_scores {
             let mut found = request.select(scorer.vocabulary(), &scores);
             // A user's own tag has no say in which built-in ones are offered to others, so it may be among them.
             let names: HashSet<_> = list.iter().map(|known| word_of_tag(known.keyword.name())).collect();

@@ -100,6 +100,24 @@ fn one_tag_on_three_photos_does_not_fit_everything() {
 
 #[test]
 #[ignore = "downloads the text tower"]
+fn a_first_example_does_not_make_a_built_in_tag_rarer_and_rejections_do() {
+    let lab = lab(20);
+    // A rocket named Cup is no cup.
+    lab.write("train.csv", "path,tags\n2.png,Espresso\n3.png,Rockets|Cup\n");
+    lab.run_with_weights("train train.csv --output model").ok();
+    let espresso = || lab.confidence("Espresso", "18.png --fill");
+    let untrained = lab.run_with_weights("tag 18.png --min-confidence 0 --format jsonl").json();
+    let untrained = untrained["tags"].as_array().unwrap().iter().find(|found| found["tag"] == "espresso").unwrap();
+    assert!(espresso() >= 0.99 * untrained["confidence"].as_f64().unwrap());
+    assert_eq!(lab.confidence("Cup", "18.png --fill"), lab.confidence("Cup", "18.png"));
+
+    lab.write("train.csv", "path,tags,rejected\n6.png,,Espresso\n10.png,,Espresso\n14.png,,Espresso\n");
+    lab.run_with_weights("train train.csv --update model --output model").ok();
+    assert!(espresso() < 0.52);
+}
+
+#[test]
+#[ignore = "downloads the text tower"]
 fn given_and_existing_tags_bring_their_companions() {
     let lab = lab(16);
     lab.learn("", "tags", 0..12, |number| TAGS[number % 4].into());
@@ -168,6 +186,9 @@ fn a_model_of_several_users_keeps_private_sensitive_and_blocked_tags_back() {
     assert_eq!([offered(""), offered("--user user2")], ["astronaut cat thing"; 2]);
     assert_eq!(offered("--user USER1"), "Bella astronaut cat thing");
     assert!(!lab.run_with_weights("related cat --model model").ok().stdout.contains("Bella"));
+    let beside_bella = |user: &str| lab.confidence("cat", &format!("2.png --given Bella --user {user}"));
+    assert_eq!(beside_bella("user2"), lab.confidence("cat", "2.png --user user2"));
+    assert!(beside_bella("user1") > lab.confidence("cat", "2.png --user user1"));
     let scored = lab.run_with_weights("evaluate train.csv --model model --format jsonl").json();
     assert!(scored["method"]["recall"]["value"].as_f64().unwrap() > 0.6, "{scored}");
 

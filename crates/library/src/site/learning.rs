@@ -83,7 +83,7 @@ impl Site {
         };
         let teaching = Teaching { examples: &examples, evidence: &evidence, is_site: true };
         let model = Some(Model::taught(base, &teaching, self.library.workbench()?)?);
-        Ok(Some(Recommender::load(&self.library.store, Candidates { model, vocabulary, fill })?))
+        Ok(Some(Recommender::growing(&self.library.store, Candidates { model, vocabulary, fill })?))
     }
 
     fn taught(&self) -> Arc<Taught> {

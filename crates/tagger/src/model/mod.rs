@@ -25,9 +25,9 @@ use gist_fisher::GistFisher;
 pub use gist_fisher::{GistFisherSettings, Quadrants, TagSelection};
 use inception_word2vec::InceptionWord2vec;
 pub use inception_word2vec::InceptionWord2vecSettings;
+pub(crate) use learned::{Anchor, TagProbe, same_scenes};
 pub use learned::{Average, LearnedSettings, PUBLIC_FROM, SignalChoice, Teaching, stretch_bytes};
 use learned::{Learned, with_evidence};
-pub(crate) use learned::{TagProbe, same_scenes};
 pub(crate) use respelling::Respelling;
 pub use settings::Settings;
 
@@ -220,6 +220,11 @@ impl Model {
     /// The tags of the photos that it was trained on, the commonest first.
     pub fn training_tags(&self) -> &TagCounts {
         &self.tags
+    }
+
+    /// How many of them are this user's, and their tags. Only a `learned` model keeps track of users.
+    pub fn of_user(&self, user: &str) -> (usize, TagCounts) {
+        self.method.as_learned().map(|learned| learned.of_user(user)).unwrap_or_default()
     }
 
     /// Whether this picture was among them.

@@ -42,9 +42,9 @@ impl Respelling {
         self.spellings.is_empty()
     }
 
-    /// Whether the vocabulary has this tag of the method's.
-    pub fn has(&self, keyword: &Keyword) -> bool {
-        self.spellings.contains_key(keyword)
+    /// This tag of the method's as the vocabulary has it, if it does.
+    pub fn of(&self, keyword: &Keyword) -> Option<&Keyword> {
+        self.spellings.get(keyword)
     }
 
     /// Keeps the vocabulary's tags, each at its best place.

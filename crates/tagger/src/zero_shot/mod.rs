@@ -44,6 +44,8 @@ pub struct ZeroShot {
 pub struct Scores<'a> {
     scorer: &'a ZeroShot,
     log_odds: Vec<f32>,
+    /// The same, also of the tags that it leaves to another scorer.
+    unhidden: Vec<f32>,
     signals: Vec<Signals>,
     /// What scoring any other tag for this photo needs.
     pub rivalry: Rivalry,
@@ -85,6 +87,12 @@ impl ZeroShot {
         self.only(|tag, _| !is_twin[tag])
     }
 
+    /// For each meaning, the built-in tag that says the same, if any does.
+    pub(crate) fn built_in_twins(meanings: &[Vector]) -> Vec<Option<usize>> {
+        let nearest = Meanings::built_in().nearest(meanings);
+        nearest.into_iter().map(|(tag, likeness)| (likeness >= TWIN).then_some(tag)).collect()
+    }
+
     pub(crate) fn meanings(&self) -> &Meanings {
         self.own.as_ref().unwrap_or(Meanings::built_in())
     }
@@ -103,9 +111,16 @@ impl ZeroShot {
         let raise = |likeness: f32| GIVEN * (likeness - UNRELATED).max(0.0);
         let raises = Vec::from_iter(self.meanings().nearness(given).into_iter().map(raise));
         let own = (0..signals.len()).map(|tag| calibration.weigh(&signals[tag]) + priors[tag] + raises[tag] - penalty);
-        let (mut log_odds, sources) = self.vocabulary.implied(own.collect());
+        let (unhidden, sources) = self.vocabulary.implied(own.collect());
+        let mut log_odds = unhidden.clone();
         self.hidden.iter().for_each(|&tag| log_odds[tag] = f32::NEG_INFINITY);
-        Scores { scorer: self, log_odds, signals, rivalry, sources, raises }
+        Scores { scorer: self, log_odds, unhidden, signals, rivalry, sources, raises }
+    }
+}
+
+impl Scores<'_> {
+    pub(crate) fn unhidden(&self, tag: usize) -> f32 {
+        self.unhidden[tag]
     }
 }
 

@@ -131,8 +131,11 @@ impl Page {
             mended::as_grey(tiff).map_err(failure)?;
         }
         let channels = usize::from(stored.unwrap_or(kind.num_samples()));
+        if channels > MAX_CHANNELS {
+            return Err(Error::TooLarge { found: channels as u64, limit: MAX_CHANNELS as u64, unit: "channels" });
+        }
         let format = number(tiff, Tag::SampleFormat).unwrap_or(1);
-        let mut samples = Samples::new(kind.bit_depth(), format).filter(|_| channels <= MAX_CHANNELS);
+        let mut samples = Samples::new(kind.bit_depth(), format);
         if (kind, stored, format) == (ColorType::RGB(8), Some(3), 1)
             && number(tiff, Tag::Predictor) == Some(DIFFERENCES)
         {

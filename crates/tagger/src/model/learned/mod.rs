@@ -3,6 +3,7 @@
 //! Each tag has a model of its own ([`tag_models`]). Those and the remembered photos ([`memory`]) give [`signals`],
 //! which one [`ranker`] weighs into a [`verdict`].
 
+mod anchors;
 mod audience;
 mod clues;
 mod look;
@@ -19,6 +20,7 @@ mod teaching;
 mod training;
 mod verdict;
 
+use std::collections::BTreeMap;
 use std::io;
 use std::sync::Arc;
 
@@ -30,6 +32,8 @@ use crate::features::{Features, Sight};
 use crate::selection::SHORT_LIST;
 use crate::zero_shot::{BLANK, Meanings};
 use crate::{Error, Request, Suggestion, TagCounts};
+pub use anchors::Anchor;
+use anchors::Floor;
 use audience::Audience;
 pub use audience::PUBLIC_FROM;
 use clues::Clue;
@@ -103,6 +107,7 @@ impl Learned {
         &self,
         features: &Features,
         request: &Request,
+        floors: &[Floor],
         wanted: impl Fn(&Keyword) -> bool,
     ) -> Result<Vec<Suggestion>, Error> {
         let Features::Evidence(evidence) = features else { return Err(Error::ForeignEvidence) };
@@ -110,23 +115,42 @@ impl Learned {
         let is_offered = |tag: usize| {
             (request.unfiltered || !self.audiences[tag].is_sensitive) && wanted(self.tags.counts.keyword(tag))
         };
-        Ok(self.list(signals, if evidence.is_blank() { -BLANK } else { 0.0 }, request, is_offered))
+        Ok(self.list(signals, if evidence.is_blank() { -BLANK } else { 0.0 }, floors, request, is_offered))
     }
 
     fn list(
         &self,
         signals: Signals,
         shift: f32,
+        floors: &[Floor],
         request: &Request,
         offered: impl Fn(usize) -> bool,
     ) -> Vec<Suggestion> {
-        let given = request.given.iter().chain(&request.existing).filter_map(|tag| self.tags.counts.find(tag));
-        let signals =
-            signals.with_circumstances(&request.circumstances, &self.tags).with_given(given.collect(), &self.tags);
-        let user = request.circumstances.user.as_deref().map(Clue::of_user);
-        let is_heard = |tag: usize| request.unfiltered || self.audiences[tag].includes(user);
+        let given = self.heard(request, request.given.iter().chain(&request.existing));
+        let signals = signals.with_circumstances(&request.circumstances, &self.tags).with_given(given, &self.tags);
+        let is_heard = self.hearing(request);
         let offered = |tag: usize| self.has_examples(tag) && is_heard(tag) && offered(tag);
-        request.select(&self.tags.vocabulary, &Verdict::new(self, signals, shift, offered))
+        request.select(&self.tags.vocabulary, &Verdict::new(self, signals, shift, floors, offered))
+    }
+
+    /// Whether a tag exists for this request's user.
+    fn hearing(&self, request: &Request) -> impl Fn(usize) -> bool {
+        let (user, unfiltered) = (request.circumstances.user.as_deref().map(Clue::of_user), request.unfiltered);
+        move |tag| unfiltered || self.audiences[tag].includes(user)
+    }
+
+    /// Another user's private tag is an unknown word, or typing it would show that it exists, and what it goes with.
+    fn heard<'a>(&self, request: &Request, typed: impl IntoIterator<Item = &'a Keyword>) -> Vec<usize> {
+        let is_heard = self.hearing(request);
+        typed.into_iter().filter_map(|tag| self.tags.counts.find(tag)).filter(|&tag| is_heard(tag)).collect()
+    }
+
+    /// How many of its photos are this user's, and how many of those have each of the user's tags.
+    pub(super) fn of_user(&self, user: &str) -> (usize, TagCounts) {
+        let (user, mut counts) = (Some(Clue::of_user(user)), BTreeMap::new());
+        let own = Vec::from_iter(self.knowledge.memory.photos.iter().filter(|photo| photo.user == user));
+        own.iter().flat_map(|photo| &photo.tags).for_each(|&tag| *counts.entry(tag).or_default() += 1);
+        (own.len(), counts.into_iter().map(|(tag, count)| (self.tags.counts.keyword(tag).clone(), count)).collect())
     }
 }
 
@@ -140,7 +164,7 @@ impl Method for Learned {
     }
 
     fn suggest(&self, features: &Features, request: &Request) -> Result<Vec<Suggestion>, Error> {
-        self.suggest_among(features, request, |_| true)
+        self.suggest_among(features, request, &[], |_| true)
     }
 
     fn tags(&self) -> Vec<Keyword> {
@@ -148,11 +172,11 @@ impl Method for Learned {
     }
 
     fn related(&self, request: &Request, count: usize) -> Result<Vec<Suggestion>, Error> {
-        if !request.given.iter().any(|tag| self.knows(tag)) {
+        if self.heard(request, &request.given).is_empty() {
             return Ok(Vec::new());
         }
         let request = Request { top: Some(count), min_confidence: Some(0.0), ..request.clone() };
-        Ok(self.list(self.knowledge.signals(self.settings.signals), 0.0, &request, |_| true))
+        Ok(self.list(self.knowledge.signals(self.settings.signals), 0.0, &[], &request, |_| true))
     }
 
     fn knows(&self, tag: &Keyword) -> bool {

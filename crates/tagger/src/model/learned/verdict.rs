@@ -3,6 +3,7 @@
 use tagwright_learn::probability;
 
 use super::Learned;
+use super::anchors::Floor;
 use super::clues::OCCASIONS;
 use super::signals::{CLUES, COMPANION, MEANING, PLACE_NAME, REGION, SIGNALS, Signals, WHOLE};
 use crate::Ranking;
@@ -24,9 +25,17 @@ pub struct Verdict<'a> {
 
 impl<'a> Verdict<'a> {
     /// Tags that are not `offered` get no score.
-    pub fn new(model: &'a Learned, signals: Signals<'a>, shift: f32, offered: impl Fn(usize) -> bool) -> Self {
+    pub fn new(
+        model: &'a Learned,
+        signals: Signals<'a>,
+        shift: f32,
+        floors: &[Floor],
+        offered: impl Fn(usize) -> bool,
+    ) -> Self {
         let hide = |(tag, score): (usize, f32)| if offered(tag) { score } else { f32::NEG_INFINITY };
-        let own = (model.ranker.log_odds(&signals) + shift).into_iter().enumerate().map(hide).collect();
+        let mut own = model.ranker.log_odds(&signals) + shift;
+        floors.iter().for_each(|&(tag, floor)| own[tag] = own[tag].max(floor));
+        let own = own.into_iter().enumerate().map(hide).collect();
         let (log_odds, sources) = model.tags.vocabulary.implied(own);
         Self { model, signals, log_odds: log_odds.into_iter().enumerate().map(hide).collect(), sources }
     }
