@@ -102,8 +102,14 @@ impl Document {
         self.facts.iter().flat_map(|facts| &facts.keywords).map(|(field, text)| (*field, text.as_str()))
     }
 
-    /// Whether this is a newer sidecar, to which the program that wrote it copied `other`'s keywords.
+    /// Whether this is a newer sidecar, to which the program that wrote it copied `other`'s keywords. One with no trace
+    /// of keywords may be from a program that only rates.
     pub fn supersedes(&self, other: &Self) -> bool {
+        (!self.fields.is_empty() || !self.ledger.is_empty() || self.ledger.emptied) && self.follows(other)
+    }
+
+    /// Whether this is a newer sidecar that stands for `other`.
+    pub fn follows(&self, other: &Self) -> bool {
         self.role.covers(other.role) && self.modified.zip(other.modified).is_some_and(|(own, other)| own > other)
     }
 

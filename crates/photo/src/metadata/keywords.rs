@@ -102,6 +102,8 @@ pub struct FoundKeyword {
     pub origins: Vec<Origin>,
     /// Whether a newer sidecar lacks it, or we wrote it and a field has lost it since.
     pub probably_deleted: bool,
+    /// Whether it stands only because the newer sidecar has no keyword field. If that sidecar once had it, it was deleted.
+    pub perhaps_deleted: bool,
     /// Whether it is under `darktable`, `auto` or `st`.
     pub made_by_program: bool,
     /// How it was accepted, if we added it.
@@ -224,10 +226,12 @@ impl Entry {
         // A program that copies our tag to a newer file may leave our note behind.
         let anywhere = || (0..documents.len()).filter(stands).filter_map(listed).reduce(Added::or);
         let added = self.alive_in.iter().copied().filter(stands).filter_map(listed).reduce(Added::or).or_else(anywhere);
+        let is_followed = |&index: &usize| documents.iter().any(|new| new.follows(&documents[index]));
         let found = FoundKeyword {
             keyword: self.keyword,
             origins: self.places.iter().map(origin).collect(),
             probably_deleted,
+            perhaps_deleted: !probably_deleted && self.alive_in.iter().all(is_followed),
             made_by_program: self.made_by_program,
             added,
         };

@@ -77,6 +77,8 @@ pub(super) struct Ledger {
     pub wrote_tags_list: bool,
     /// Whether we made this sidecar.
     pub created: bool,
+    /// Whether we left another program's sidecar without keywords, to overrule those of an older file.
+    pub emptied: bool,
     /// The [`fingerprint`] of each property that we copied from the photo, by its [`property_key`].
     pub copied: BTreeMap<String, String>,
 }
@@ -84,6 +86,7 @@ pub(super) struct Ledger {
 impl Ledger {
     pub const WROTE_TAGS_LIST: &str = "WroteTagsList";
     pub const CREATED: &str = "CreatedSidecar";
+    pub const EMPTIED: &str = "Emptied";
     pub const COPIED: &str = "Copied";
 
     pub fn is_empty(&self) -> bool {

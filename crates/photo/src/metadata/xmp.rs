@@ -45,6 +45,7 @@ enum Key {
     Listed(Claim),
     WroteTagsList,
     Created,
+    Emptied,
     Copied,
 }
 
@@ -82,6 +83,7 @@ const WANTED: &Wanted<Key> = &[
     (Key::Listed(Claim::Repeated), TAGWRIGHT, Claim::Repeated.list()),
     (Key::WroteTagsList, TAGWRIGHT, Ledger::WROTE_TAGS_LIST),
     (Key::Created, TAGWRIGHT, Ledger::CREATED),
+    (Key::Emptied, TAGWRIGHT, Ledger::EMPTIED),
     (Key::Copied, TAGWRIGHT, Ledger::COPIED),
 ];
 
@@ -120,6 +122,7 @@ impl Xmp {
         let mut ledger = Ledger {
             wrote_tags_list: self.text(Key::WroteTagsList).is_some(),
             created: self.text(Key::Created).is_some(),
+            emptied: self.text(Key::Emptied).is_some(),
             copied: copied.map(|(key, fingerprint)| (key.to_owned(), fingerprint.to_owned())).collect(),
             ..Ledger::default()
         };

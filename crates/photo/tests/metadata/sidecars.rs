@@ -71,6 +71,14 @@ fn what_a_newer_sidecar_lacks_was_probably_deleted() {
 }
 
 #[test]
+fn a_sidecar_without_a_keyword_field_deletes_nothing_and_one_with_an_empty_field_does() {
+    for (sidecar, has_field) in [(xmp(&property("xmp:Rating", "3")), false), (subjects(&[]), true)] {
+        let photo = read(&folder(&[("a.jpg", shot(NOON, &["Wedding"])), ("a.xmp", sidecar)]), "a.jpg");
+        assert_eq!((photo.keywords[0].probably_deleted, photo.keywords[0].perhaps_deleted), (has_field, !has_field));
+    }
+}
+
+#[test]
 fn a_programs_tag_in_a_sidecar_does_not_claim_the_users_word() {
     let sidecar = xmp(&bag("digiKam:TagsList", &["auto/dog"]));
     let photo = read(&folder(&[("a.jpg.xmp", sidecar), ("a.jpg", shot(NOON, &["dog"]))]), "a.jpg");

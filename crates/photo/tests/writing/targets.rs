@@ -47,7 +47,7 @@ fn every_sidecar_is_updated_and_deleted_keywords_stay_deleted() {
 
 #[test]
 fn a_sidecar_that_needs_no_edit_is_still_kept_newer_than_the_photo() {
-    let folder = Folder::new(&[("a.jpg", shot(&bag(SUBJECT, &["deleted"]))), ("a.xmp", xmp(""))]);
+    let folder = Folder::new(&[("a.jpg", shot(&bag(SUBJECT, &["deleted"]))), ("a.xmp", subjects(&[]))]);
     folder.write(&add(&["dog"]));
     let before = folder.snapshot();
     let changes = folder.write_as(&add(&["dog"]), Style::Embed).changes;
@@ -104,6 +104,26 @@ fn a_tag_that_was_embedded_is_removed_without_changing_the_photo() {
     let folder = Folder::new(&[("a.jpg", shot(""))]);
     folder.write_as(&add(&["dog"]), Style::Embed);
     let photo = folder.bytes("a.jpg");
-    folder.write(&remove(&["dog"]));
+    let wish = remove(&["dog"]);
+    assert_eq!(folder.write_as(&wish, Style::Sidecars).stale, wish.remove);
     assert_eq!((folder.keywords(), folder.bytes("a.jpg")), (vec![], photo));
+    assert!(folder.write_as(&wish, Style::Embed).stale.is_empty() && !folder.text("a.jpg").contains("dog"));
+}
+
+#[test]
+fn a_sidecar_that_loses_its_last_keyword_to_us_goes_on_overruling_the_photo() {
+    for (inside, style) in [(String::new(), Style::Embed), (bag(SUBJECT, &["deleted"]), Style::Sidecars)] {
+        let folder = Folder::new(&[("a.jpg", shot(&inside)), ("a.xmp", subjects(&[]))]);
+        folder.write_as(&add(&["dog"]), style);
+        folder.write(&remove(&["dog"]));
+        assert_eq!(folder.keywords(), [""; 0]);
+    }
+}
+
+#[test]
+fn a_sidecar_that_only_rates_gets_the_photos_keywords() {
+    let rating = xmp(&property("xmp:Rating", "3"));
+    let folder = Folder::new(&[("a.jpg", shot(&bag(SUBJECT, &["mine"]))), ("a.xmp", rating)]);
+    folder.write(&add(&["dog"]));
+    assert_eq!(folder.items("a.xmp", SUBJECT), ["mine", "dog"]);
 }

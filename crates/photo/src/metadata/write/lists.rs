@@ -65,7 +65,11 @@ impl Goal {
         let copied = ledger.copied.iter().map(|(key, fingerprint)| format!("{key} {fingerprint}"));
         set_list(editor, Ledger::COPIED, copied.collect());
         let wrote_tags_list = self.has_tags_list && !ledger.listed.is_empty();
-        for (name, is_set) in [(Ledger::WROTE_TAGS_LIST, wrote_tags_list), (Ledger::CREATED, ledger.created)] {
+        for (name, is_set) in [
+            (Ledger::WROTE_TAGS_LIST, wrote_tags_list),
+            (Ledger::CREATED, ledger.created),
+            (Ledger::EMPTIED, ledger.emptied),
+        ] {
             let name = Name(TAGWRIGHT, name);
             if is_set { editor.put(name.with_text("True")) } else { editor.remove(&name.key()) }
         }

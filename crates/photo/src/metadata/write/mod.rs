@@ -28,7 +28,7 @@ pub use error::WriteError;
 use super::document::{Document, Role};
 use super::family::{Family, Purpose};
 use super::{Added, MetadataReader};
-use crate::Keyword;
+use crate::{Format, Keyword};
 use tags::Tags;
 use targets::Targets;
 
@@ -62,6 +62,8 @@ pub struct Plan {
     pub sidecars: usize,
     /// Whether the style is Lightroom's, and the photo has tags of ours where Lightroom will not look.
     pub is_unreachable: bool,
+    /// The tags to lose that we had put inside a JPEG, which the style leaves as it is.
+    pub stale: Vec<Keyword>,
 }
 
 impl MetadataReader {
@@ -72,6 +74,22 @@ impl MetadataReader {
     ///
     /// If any file that would change is malformed, read-only or a JPEG that would be harmed, or a tag is unfit for XMP.
     pub fn plan(&self, photo: &Path, wish: &Wish, style: Style) -> Result<Plan, WriteError> {
+        self.plan_knowing(photo, wish, &[], style)
+    }
+
+    /// [`plan`](Self::plan) for a caller that has seen keywords being `deleted`. Those that the files show as only
+    /// [perhaps deleted](super::FoundKeyword::perhaps_deleted) are not copied back.
+    ///
+    /// # Errors
+    ///
+    /// As for [`plan`](Self::plan).
+    pub fn plan_knowing(
+        &self,
+        photo: &Path,
+        wish: &Wish,
+        deleted: &[Keyword],
+        style: Style,
+    ) -> Result<Plan, WriteError> {
         wish.add.iter().try_for_each(|(keyword, _)| lists::check_tag(keyword))?;
         let mut family = Family::gather(&self.listings, photo, Purpose::Writing)?;
         if style != Style::Sidecars || family.sidecars.iter().any(|sidecar| !sidecar.is_doubtful) {
@@ -79,9 +97,14 @@ impl MetadataReader {
                 document.role = if sidecar.is_doubtful { Role::DoubtfulSidecar } else { document.role };
             }
         }
-        let tags = Tags::new(&family.documents, wish);
+        let tags = Tags::new(&family.documents, wish, deleted);
         if !tags.is_asked_for() && !family.documents.iter().any(Document::was_written_by_us) {
-            return Ok(Plan { changes: Vec::new(), sidecars: family.sidecars.len(), is_unreachable: false });
+            return Ok(Plan {
+                changes: Vec::new(),
+                sidecars: family.sidecars.len(),
+                is_unreachable: false,
+                stale: Vec::new(),
+            });
         }
 
         let targets = Targets::choose(&family, &tags, style)?;
@@ -89,6 +112,9 @@ impl MetadataReader {
         changes.iter().try_for_each(disk::check_writable)?;
         let count = |action| changes.iter().filter(|change| change.action() == action).count();
         let sidecars = family.sidecars.len() + count(Action::Create) - count(Action::Remove);
-        Ok(Plan { changes, sidecars, is_unreachable: targets.is_unreachable && tags.has_ours() })
+        let photos = family.files.iter().zip(&family.documents[family.sidecars.len()..]);
+        let spared = photos.filter(|(file, _)| style == Style::Sidecars && file.container.format == Format::Jpeg);
+        let stale = spared.flat_map(|(_, document)| tags.removed_from(document)).collect();
+        Ok(Plan { changes, sidecars, is_unreachable: targets.is_unreachable && tags.has_ours(), stale })
     }
 }

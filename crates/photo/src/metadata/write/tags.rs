@@ -67,10 +67,14 @@ impl From<Kept> for Tag {
 }
 
 impl<'a> Tags<'a> {
-    pub fn new(documents: &'a [Document], wish: &Wish) -> Self {
+    pub fn new(documents: &'a [Document], wish: &Wish, deleted: &[Keyword]) -> Self {
         let withdrawn = withdrawn(documents);
-        let tags = union(documents, &withdrawn, &mut Problems::default()).into_iter().map(Tag::from).collect();
-        let mut tags = Self { documents, withdrawn, tags };
+        let deleted: HashSet<_> = deleted.iter().map(Keyword::identity).collect();
+        let mut kept = union(documents, &withdrawn, &mut Problems::default());
+        for Kept { found, .. } in &mut kept {
+            found.probably_deleted |= found.perhaps_deleted && deleted.contains(&found.keyword.identity());
+        }
+        let mut tags = Self { documents, withdrawn, tags: kept.into_iter().map(Tag::from).collect() };
         tags.grant(wish);
         tags.settle_parents();
         tags
@@ -142,6 +146,14 @@ impl<'a> Tags<'a> {
         self.tags.iter().any(|tag| !tag.is_wanted() && tag.mentioned_in.iter().any(is_covered))
     }
 
+    /// The tags that the wish removes, and that we had put in this document.
+    pub fn removed_from(&self, document: &Document) -> Vec<Keyword> {
+        let spellings = Spellings::in_document(document);
+        let is_ours = |tag: &Tag| document.ledger.claim(&tag.identity).and_then(Claim::added).is_some();
+        let removed = self.tags.iter().filter(|tag| tag.state == State::Removed && is_ours(tag));
+        removed.map(|tag| &tag.keyword).filter(|keyword| spellings.has(Subject, keyword)).cloned().collect()
+    }
+
     /// What each file should hold. A file is given by its document, and that document's index unless it is new.
     pub fn goals(&self, files: &[(&Document, Option<usize>)]) -> Vec<Goal> {
         let files: Vec<_> = files.iter().map(|&(document, index)| self.file(document, index)).collect();
@@ -176,7 +188,9 @@ impl<'a> Tags<'a> {
         let old = &file.document.ledger;
         let is_withdrawn = |identity: &str| file.index.is_some_and(|own| self.withdrawn[own].contains_key(identity));
         let original = file.document.original(self.documents).map(Spellings::in_document).unwrap_or_default();
-        let ledger = Ledger { created: old.created, copied: old.copied.clone(), ..Ledger::default() };
+        let hides = || old.emptied || self.needs_hiding(file.document.role, file.index);
+        let emptied = file.wanted.is_empty() && !old.created && hides();
+        let ledger = Ledger { created: old.created, emptied, copied: old.copied.clone(), ..Ledger::default() };
         let mut goal = Goal { has_tags_list: file.has_tags_list, ledger, ..Goal::default() };
         for tag in &file.wanted {
             if !tag.parent_of.is_empty() {

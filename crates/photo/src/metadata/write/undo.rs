@@ -82,6 +82,14 @@ impl Change {
         }))
     }
 
+    /// Whether the file is there and holds what it did before this change, as after a backup was restored.
+    pub fn is_reverted(&self) -> bool {
+        disk::read(&self.path)
+            .ok()
+            .flatten()
+            .is_some_and(|(content, _)| State::describes(self.record.before, Some(&content)))
+    }
+
     /// Whether this change made the sidecar, with the very keywords of the user's that `goal` lists.
     fn made_all_of(&self, goal: &Goal) -> bool {
         let content = Splice::apply(&self.record.splices, &[]).filter(|_| self.action() == Action::Create);
@@ -101,7 +109,7 @@ impl Change {
         if wish.add.is_empty() && !wish.remove.iter().any(is_listed) {
             return None;
         }
-        let mut goal = Tags::new(slice::from_ref(document), &wish).goals(&[(document, Some(0))]).pop()?;
+        let mut goal = Tags::new(slice::from_ref(document), &wish, &[]).goals(&[(document, Some(0))]).pop()?;
         // What the user has added since is not repeated in other fields: an undo adds nothing of its own.
         let restored: HashSet<_> = wish.add.iter().map(|(keyword, _)| keyword.identity()).collect();
         let is_known = |identity: &String| restored.contains(identity) || document.ledger.claim(identity).is_some();
