@@ -91,6 +91,10 @@ impl Import {
         lines.extend(
             (imported.overruled > 0).then(|| format!("Left out {} that you have overruled", imported.overruled)),
         );
+        if let Some(backup) = &imported.backup {
+            let (reversed, backup) = (counted(imported.reversed, "decision"), printable(backup));
+            lines.push(format!("Reversed {reversed} that you had made. To go back, `tagwright import` {backup}"));
+        }
         print_summary(&imported, self.options.format, &lines)?;
         Ok(Outcome::unless(imported.unknown > 0))
     }

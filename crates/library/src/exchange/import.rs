@@ -1,27 +1,40 @@
 //! Reading decisions from an export, or from a spreadsheet with the columns `path`, `tag` and `status`.
 
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry as Slot;
+use std::fs::File;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use rusqlite::Connection;
 use serde::Deserialize;
 use tagwright_photo::{Keyword, PhotoId};
+use tagwright_tagger::table::TableError;
 use tagwright_tagger::{Progress, table};
 
-use super::unguarded;
+use super::{export, unguarded};
 use crate::catalogue::Sql;
 use crate::{Attention, Decision, Effect, Error, Library, Standing, Verdict, decisions, learning, paths, photos, tags};
 
 const COLUMNS: [&str; 6] = ["path", "tag", "status", "hierarchy", "id", "inherited"];
+/// How many of them, from the first, a table must have.
+const REQUIRED: usize = 3;
 
 /// What an import did.
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
 pub struct Imported {
     /// The decisions that are now in the catalogue.
     pub decisions: usize,
-    /// Those left out: keywords that were removed since, and unseen tags that a bulk decision could not make.
+    /// Those left out: keywords that were removed since, removals of tags that were decided on since, and unseen tags
+    /// that a bulk decision could not make.
     pub overruled: usize,
     /// The photos that it does not have.
     pub unknown: usize,
+    /// The decisions that replaced a person's opposite one.
+    pub reversed: usize,
+    /// If there are any, the file that brings the replaced ones back when it is imported.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub backup: Option<String>,
 }
 
 /// One photo's decisions in a file.
@@ -42,6 +55,7 @@ impl Library {
         let entries = read().map_err(|cause| Error::Import { path: path.into(), cause })?;
         let (folder, mut imported) = (path.parent().unwrap_or(path), Imported::default());
         self.catalogue.change(|db| {
+            let mut replaced = BTreeMap::new();
             for entry in entries.iter().filter(|entry| !entry.tags.is_empty()) {
                 let Some((file, picture, is_that_copy)) = entry.find(db, folder)? else {
                     imported.unknown += 1;
@@ -49,9 +63,24 @@ impl Library {
                     continue;
                 };
                 for &(ref tag, standing, is_inherited) in &entry.tags {
+                    if reverses(db, file, picture, tag, standing)? {
+                        imported.reversed += 1;
+                        if let Slot::Vacant(slot) = replaced.entry(picture) {
+                            slot.insert(exported_copies(db, picture)?);
+                        }
+                    }
                     let is_taken = take_in(db, file, picture, tag, standing, is_that_copy && !is_inherited)?;
                     *(if is_taken { &mut imported.decisions } else { &mut imported.overruled }) += 1;
                 }
+            }
+            if !replaced.is_empty() {
+                let backup = self.catalogue.backup_path("reversed.jsonl")?;
+                let save = |mut file: File| {
+                    file.write_all(String::from_iter(replaced.into_values()).as_bytes())?;
+                    file.sync_all()
+                };
+                File::create_new(&backup).and_then(save).map_err(Error::writing(&backup))?;
+                imported.backup = Some(backup.display().to_string());
             }
             Ok(())
         })?;
@@ -59,7 +88,28 @@ impl Library {
     }
 }
 
-/// Says whether it was taken. A file may be older than a removal, so it brings back no removed keyword.
+/// Whether taking this in would replace a person's opposite decision.
+fn reverses(db: &Connection, photo: i64, picture: i64, tag: &str, standing: Standing) -> Result<bool, Error> {
+    let opposite = match standing {
+        Standing::Accepted => Standing::Rejected,
+        Standing::Rejected => Standing::Accepted,
+        _ => return Ok(false),
+    };
+    let sql =
+        "SELECT count(*) FROM decisions d JOIN tags ON id = tag WHERE picture = ? AND identity = ? AND standing = ?
+               AND NOT EXISTS (SELECT 1 FROM keywords k WHERE file = ? AND k.tag = d.tag AND k.standing = 'removed')";
+    db.value(sql, (picture, tags::resolve(db, photo, tag)?.identity(), opposite, photo))
+}
+
+/// JSON Lines for every copy of a picture, since each says for itself which tags are written to it.
+fn exported_copies(db: &Connection, picture: i64) -> Result<String, Error> {
+    let files: Vec<i64> = db.column("SELECT id FROM photos WHERE picture = ?", [picture])?;
+    let copies = files.into_iter().filter_map(|file| export(db, file).transpose());
+    copies.map(|copy| Ok(format!("{}\n", serde_json::json!(copy?)))).collect()
+}
+
+/// Says whether it was taken. A file may be older than a removal, so it brings back no removed keyword. It may
+/// be older than a decision, so it removes no tag that has one.
 fn take_in(
     db: &Connection,
     photo: i64,
@@ -70,7 +120,10 @@ fn take_in(
 ) -> Result<bool, Error> {
     let (id, keyword) = tags::id(db, &tags::resolve(db, photo, tag)?)?;
     let sql = "SELECT count(*) FROM keywords WHERE file = ? AND tag = ? AND standing = 'removed'";
+    let is_decided = "SELECT EXISTS (SELECT 1 FROM assignments WHERE file = ?1 AND tag = ?2 AND state <> 'withdrawn')
+                      OR EXISTS (SELECT 1 FROM decisions WHERE picture = ?3 AND tag = ?2 AND standing = 'rejected')";
     let (verdict, attention) = match standing {
+        Standing::Removed if db.value(is_decided, [photo, id, picture])? => return Ok(false),
         Standing::Removed => {
             db.run(
                 "INSERT OR IGNORE INTO keywords VALUES (?, ?, 'removed', ?, 0, 0)",
@@ -160,7 +213,7 @@ fn json_lines(text: &str) -> Result<Vec<Entry>, String> {
 
 fn spreadsheet(text: &str) -> Result<Vec<Entry>, String> {
     let mut entries = Vec::<Entry>::new();
-    for row in table::rows(text, COLUMNS, 3).map_err(|cause| cause.to_string())? {
+    for row in table::rows(text, COLUMNS, REQUIRED).map_err(|cause| explain(text, &cause))? {
         let (line, cells) = row.map_err(|cause| cause.to_string())?;
         let [path, tag, status, hierarchy, id, inherited] = cells.each_ref().map(|cell| unguarded(cell));
         let mut add = || {
@@ -180,6 +233,17 @@ fn spreadsheet(text: &str) -> Result<Vec<Entry>, String> {
         add().map_err(|cause| format!("line {line} {cause}"))?;
     }
     Ok(entries)
+}
+
+/// A table that has some of the columns has a header, which lacks the others.
+fn explain(text: &str, cause: &TableError) -> String {
+    let is_absent = |&column: &&'static str| matches!(table::rows(text, [column], 1), Err(TableError::NoHeader(_)));
+    let absent = Vec::from_iter(COLUMNS.into_iter().take(REQUIRED).filter(is_absent));
+    if absent.is_empty() || absent.len() == REQUIRED {
+        return cause.to_string();
+    }
+    let absent = absent.join("` or `");
+    format!("it has no column `{absent}`. Each row needs a path, a tag and a status: accepted or rejected")
 }
 
 /// A path that is taken as it stands, even if it has one level.
