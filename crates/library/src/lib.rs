@@ -56,7 +56,7 @@ pub use status::{Problem, Status};
 pub use tags::{Tag, TagUse, TagsInUse};
 pub use thumbnails::{ThumbnailSize, Thumbnails};
 pub use trends::{Rising, TrendKind, Trends};
-pub use write::{FileAction, FileChange, PhotoChanges, WriteEntry, WriteRequest, WriteState, Writing};
+pub use write::{FileAction, FileChange, PhotoChanges, Shortfall, WriteEntry, WriteRequest, WriteState, Writing};
 
 /// Somebody's photos, their keywords, and what was decided about them.
 ///

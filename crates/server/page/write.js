@@ -30,12 +30,21 @@ const STYLES = [
   },
 ];
 const STATES = { started: "Interrupted", done: "", undoing: "Partly undone", undone: "Undone" };
+const KEY = "tagwright.style";
+
+/** What a write falls short on, and which choice would mend it. @param {WriteReport & {stale?: number}} report */
+function caveats(report) {
+  const stale =
+    report.stale &&
+    `Tags that you took back stay inside ${count(report.stale, "JPEG")}. “For Lightroom” or “Inside JPEGs” takes them out.`;
+  return [shortfall(report), stale].filter(Boolean).join(" ");
+}
 
 /** @type {import("./types.js").View} */
 export function writeView(root, _, signal) {
   const nextSignal = latestOnly(signal);
-  // Each visit starts with the style that changes no photo.
-  let style = "sidecars";
+  // Until another is chosen, the style that changes no photo.
+  let style = STYLES.find(({ value }) => value === localStorage.getItem(KEY))?.value ?? "sidecars";
   /** Whether the preview on screen is of the chosen style, and has something to write. */
   let ready = false;
   let busy = false;
@@ -46,7 +55,7 @@ export function writeView(root, _, signal) {
   /** @param {WriteReport} report */
   function showPreview(report) {
     ready = report.files > 0;
-    if (!ready && !shortfall(report)) {
+    if (!ready && !caveats(report)) {
       const review = h("a", { class: "button", href: link("review") }, "Review tags");
       return fill(
         preview,
@@ -59,7 +68,7 @@ export function writeView(root, _, signal) {
       );
     }
     const title = h("h2", {}, ready ? `${count(report.files, "file")} will change` : "Nothing can be written now");
-    const note = h("p", { class: "dim" }, shortfall(report) || "This is a preview. A write can be undone.");
+    const note = h("p", { class: "dim" }, caveats(report) || "This is a preview. A write can be undone.");
     const start =
       ready && button(`Write ${count(report.files, "file")}`, write, { icon: "pen", key: "W", kind: "primary" });
     fill(preview, h("header", {}, h("div", {}, title, note), start), changeList(report));
@@ -83,7 +92,7 @@ export function writeView(root, _, signal) {
     refreshStatus(300);
     try {
       const report = await request();
-      toast(`${did} ${count(report.files, "file")}. ${shortfall(report)}`);
+      toast(`${did} ${count(report.files, "file")}. ${caveats(report)}`);
       const failures = changeList({ ...report, files: 0, details: report.details.filter(({ error }) => error) });
       fill(outcome, h("header", {}, h("h2", {}, "Left as they were")), failures);
       outcome.hidden = !failures;
@@ -116,6 +125,7 @@ export function writeView(root, _, signal) {
   const choices = STYLES.map(({ value, name, about }) => {
     const onchange = () => {
       style = value;
+      localStorage.setItem(KEY, value);
       loadPreview();
     };
     const radio = h("input", { type: "radio", name: "style", checked: value === style, onchange });

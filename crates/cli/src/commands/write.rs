@@ -17,6 +17,9 @@ use crate::progress::{News, counted, say};
 const LIGHTROOM_ORDER: &str = "In Lightroom, choose Metadata > Save Metadata to Files before this write, and Read Metadata \
     from Files after it. Reading overwrites work that was not saved.";
 
+/// A drive that is away may hold all of a library.
+const MOST_NAMED: usize = 10;
+
 #[derive(Args)]
 pub struct Write {
     /// Photos in the catalogue, or folders of them [default: all]
@@ -72,20 +75,31 @@ impl Write {
             Some(number) => say(format_args!("Changed {changed}. `tagwright undo {number}` takes that back")),
             None => say(format_args!("Would change {changed}")),
         }
-        if writing.unreachable > 0 {
-            let photos = counted(writing.unreachable, "photo");
-            say(format_args!(
-                "Lightroom will not see the keywords of {photos}: it reads a sidecar only for a camera's own RAW"
-            ));
-        }
-        if writing.offline > 0 {
-            say(format_args!("Left {} for a later write", counted(writing.offline, "offline photo")));
-        }
-        if writing.missing > 0 {
-            let photos = counted(writing.missing, "photo");
-            say(format_args!("Left {photos} that the last scan did not find or could not read"));
-        }
+        let paths = &writing.paths;
+        name(&paths.unreachable, "photo", |photos| {
+            format!("Lightroom will not see the keywords of {photos}: it reads a sidecar only for a camera's own RAW")
+        });
+        name(&paths.stale, "JPEG", |photos| {
+            format!(
+                "Tags that you took back stay inside {photos}, where Lightroom reads them. `tagwright write --for lightroom` or `--embed` takes them out"
+            )
+        });
+        name(&paths.offline, "offline photo", |photos| format!("Left {photos} for a later write"));
+        name(&paths.missing, "photo", |photos| {
+            format!("Left {photos} that the last scan did not find or could not read")
+        });
         Ok(outcome(&writing))
+    }
+}
+
+/// If there are any such photos, says a sentence about their number, and names the first.
+fn name(paths: &[PathBuf], thing: &str, sentence: impl Fn(String) -> String) {
+    if !paths.is_empty() {
+        say(sentence(counted(paths.len(), thing)));
+    }
+    paths.iter().take(MOST_NAMED).for_each(|path| say(format_args!("  {}", path.display())));
+    if paths.len() > MOST_NAMED {
+        say(format_args!("  and {}", counted(paths.len() - MOST_NAMED, "other")));
     }
 }
 

@@ -228,3 +228,33 @@ fn a_catalogue_among_the_photos_is_not_scanned_nor_are_its_thumbnails() {
         assert_eq!(home.counts(line), "unchanged 1");
     }
 }
+
+#[test]
+fn a_sidecar_without_a_keyword_field_removes_only_what_it_was_seen_to_have() {
+    for (had_it, mark, keywords) in
+        [(false, "Wedding keyword", &["Bella", "Wedding"][..]), (true, "Wedding removed", &["Bella"])]
+    {
+        let home = Home::with(&[]);
+        home.put("p/cat.jpg", embedding(&example("cat"), &flat(&["Wedding"])));
+        if had_it {
+            home.put("p/cat.xmp", flat(&["Wedding"]));
+        }
+        home.ok("scan p");
+        home.put("p/cat.xmp", xmp("other:favourite='1'", "other:albums", &[]));
+        home.ok("scan");
+        assert_eq!(home.marks("p/cat.jpg"), [mark]);
+        home.all(&["accept p/cat.jpg Bella", "write", "scan"]);
+        assert_eq!(home.marks("p/cat.jpg"), ["Bella accepted", mark]);
+        assert_eq!(home.keywords("p/cat.jpg"), keywords);
+    }
+}
+
+#[test]
+fn a_rejected_keyword_stays_rejected_when_another_program_takes_it_out() {
+    let home = Home::with(&["cat"]);
+    home.put("p/cat.xmp", flat(&["dog"]));
+    home.all(&["scan p", "reject p/cat.jpg dog"]);
+    home.put("p/cat.xmp", flat(&[]));
+    home.ok("scan");
+    assert_eq!(home.marks("p/cat.jpg"), ["dog rejected"]);
+}

@@ -104,3 +104,108 @@ fn undo_waits_for_a_drive_and_brings_back_no_removed_tag() {
     home.all(&["scan p", "import old.jsonl", "write"]);
     assert_eq!(home.keywords("p/cat.jpg"), ["second"]);
 }
+
+#[test]
+fn a_sidecar_that_is_deleted_before_any_scan_has_seen_it_is_made_again() {
+    let home = Home::scanned(&["cat"]);
+    home.all(&["accept p/cat.jpg Bella", "write"]);
+    std::fs::remove_file(home.path("p/cat.jpg.xmp")).unwrap();
+    assert_eq!(home.counts("scan"), "changed 1");
+    home.ok("write");
+    assert_eq!(home.keywords("p/cat.jpg"), ["Bella"]);
+    home.all(&["scan", "write"]);
+    assert_eq!(home.counts("scan"), "unchanged 1");
+}
+
+#[test]
+fn a_file_that_is_restored_from_a_backup_gets_its_tags_again() {
+    for (write, file, backup) in
+        [("write", "p/cat.xmp", flat(&[]).into_bytes()), ("write --embed", "p/cat.jpg", example("cat"))]
+    {
+        let home = Home::with(&["cat"]);
+        home.put(file, &backup);
+        home.all(&["scan p", "accept p/cat.jpg first", write, "scan", "accept p/cat.jpg second", write]);
+        home.put(file, &backup);
+        home.all(&["scan", write]);
+        assert_eq!(home.keywords("p/cat.jpg"), ["first", "second"], "{write}");
+    }
+}
+
+#[test]
+fn a_rejected_tag_inside_a_jpeg_stays_rejected_and_is_told_of_until_it_is_taken_out() {
+    for between in ["status", "scan"] {
+        let home = Home::scanned(&["cat"]);
+        home.all(&["accept p/cat.jpg Bella", "write --for lightroom", between, "reject p/cat.jpg Bella"]);
+        let jpeg = || home.files().remove(&home.path("p/cat.jpg")).unwrap();
+        let embedded = jpeg();
+        for next in ["status", "scan", "scan"] {
+            let said = home.ok("write").stderr;
+            assert!(["inside 1 JPEG", "--for lightroom", "cat.jpg"].iter().all(|part| said.contains(part)), "{said}");
+            home.ok(next);
+            assert_eq!(home.marks("p/cat.jpg"), ["Bella rejected"]);
+            assert_eq!(home.object("status")["unwritten"], 1);
+        }
+        assert!(jpeg() == embedded);
+        home.all(&["write --for lightroom", "scan"]);
+        assert!(!String::from_utf8_lossy(&jpeg()).contains("Bella") && !home.ok("write").stderr.contains("JPEG"));
+        assert_eq!(home.marks("p/cat.jpg"), ["Bella rejected"]);
+        assert_eq!(home.object("status")["unwritten"], 0);
+    }
+}
+
+#[test]
+fn undo_takes_back_a_sidecar_that_was_left_behind_unless_another_photo_has_it_now() {
+    for is_taken in [false, true] {
+        let home = Home::scanned(&["cat"]);
+        home.all(&["accept p/cat.jpg Bella", "write"]);
+        home.rename("p/cat.jpg", "p/renamed.jpg");
+        if is_taken {
+            home.put("p/cat.jpg", example("rocket"));
+        }
+        home.ok("scan");
+        assert_eq!(home.ok("undo").stdout.contains("remove cat.jpg.xmp"), !is_taken);
+        assert_eq!(home.path("p/cat.jpg.xmp").exists(), is_taken);
+    }
+}
+
+#[test]
+fn the_photos_that_a_write_leaves_are_named() {
+    let home = Home::scanned(&["cat", "coffee"]);
+    home.all(&["accept p/cat.jpg Bella", "accept p/coffee.jpg cup"]);
+    home.rename("p/cat.jpg", "cat.jpg");
+    home.ok("scan");
+    home.rename("p", "away");
+    home.ok("scan");
+    let said = home.ok("write").stderr;
+    let after = |sentence: &str| said.lines().skip_while(|line| !line.starts_with(sentence)).nth(1).unwrap();
+    assert!(
+        after("Left 1 offline photo").ends_with("coffee.jpg") && after("Left 1 photo").ends_with("cat.jpg"),
+        "{said}"
+    );
+}
+
+#[test]
+fn a_sidecar_that_is_put_back_without_keywords_removes_none_of_the_photos() {
+    let rating = xmp("other:rating='3'", "other:albums", &[]);
+    for is_undone in [true, false] {
+        let home = Home::with(&[]);
+        home.put("p/cat.jpg", embedding(&example("cat"), &flat(&["own"])));
+        home.ok("scan p");
+        home.put("p/cat.xmp", &rating);
+        home.all(&["accept p/cat.jpg Bella", "write", "scan"]);
+        if is_undone {
+            home.ok("undo");
+        } else {
+            home.put("p/cat.xmp", &rating);
+        }
+        home.ok("scan");
+        assert_eq!(home.marks("p/cat.jpg"), ["Bella accepted", "own keyword"]);
+    }
+}
+
+#[test]
+fn a_rejected_tag_that_an_undo_puts_back_inside_a_jpeg_is_told_of() {
+    let home = Home::scanned(&["cat"]);
+    home.all(&["accept p/cat.jpg Bella", "write --embed", "reject p/cat.jpg Bella", "write --embed", "undo", "scan"]);
+    assert!(home.ok("write").stderr.contains("inside 1 JPEG"));
+}

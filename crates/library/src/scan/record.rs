@@ -90,7 +90,7 @@ impl<'a> Recorder<'a> {
             }
             inherit_decisions(db, earlier, picture)?;
         }
-        let has_new_keywords = keywords::record(db, id, &read.metadata, &mut self.respelled)?;
+        let has_new_keywords = keywords::record(db, id, picture, &read.metadata, &mut self.respelled)?;
         record_facts(db, id, file, read, picture)?;
         let is_taught = || db.value("SELECT EXISTS (SELECT 1 FROM marks WHERE file = ?)", [id]);
         if has_new_keywords

@@ -4,11 +4,13 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, Params};
 use serde::{Deserialize, Serialize};
+use tagwright_photo::Keyword;
 use tagwright_photo::metadata::Change;
 use utoipa::ToSchema;
 
 use crate::catalogue::{Sql, named_in_sql};
 use crate::paths::{self, Stored};
+use crate::photos::MEMBERS;
 use crate::{Error, Library};
 
 /// One run of `write`.
@@ -46,6 +48,8 @@ pub struct Noted {
     pub file: Option<i64>,
     pub photo: PathBuf,
     pub change: Change,
+    /// The sidecar that was changed, if the photo has moved away and left it to no other.
+    pub orphan: Option<PathBuf>,
 }
 
 pub fn entries(db: &Connection) -> Result<Vec<WriteEntry>, Error> {
@@ -93,9 +97,29 @@ pub fn changes(db: &Connection, condition: &str, values: impl Params) -> Result<
     let noted = |(id, file, Stored(then), Stored(photo), Stored(path), bytes): (_, _, _, _, _, Vec<u8>)| {
         let mut change: Change = postcard::from_bytes(&bytes).map_err(|error| Error::Damaged(error.to_string()))?;
         change.path = moved_along(&path, &then, &photo);
-        Ok(Noted { id, file, photo, change })
+        let is_orphan = path != change.path && path.exists() && !then.exists() && !has_namesake(db, &then)?;
+        Ok(Noted { id, file, photo, change, orphan: is_orphan.then_some(path) })
     };
     db.rows(&sql, values)?.into_iter().map(noted).collect()
+}
+
+/// Whether the catalogue has a photo with the folder and stem of this path.
+fn has_namesake(db: &Connection, photo: &Path) -> Result<bool, Error> {
+    let stem = photo.with_extension("");
+    let sql = "SELECT count(*) FROM files WHERE state <> 'replaced' AND path >= ? AND path < ? AND state = 'online'";
+    db.value(sql, [b".", b"/"].map(|end| [paths::bytes(&stem), end].concat()))
+}
+
+/// The tags that were written to one of a photo's files, which has since been put back as it was before.
+pub fn reverted(db: &Connection, file: i64) -> Result<Vec<Keyword>, Error> {
+    let (mut restored, mut tags) = (Vec::new(), Vec::new());
+    for Noted { change, .. } in changes(db, &format!("file IN ({MEMBERS})"), [file])?.into_iter().rev() {
+        if restored.contains(&change.path) || change.is_reverted() {
+            restored.push(change.path);
+            tags.extend(change.added);
+        }
+    }
+    Ok(tags)
 }
 
 /// Where a photo's file or sidecar is, now that the photo has been moved or renamed.

@@ -11,8 +11,8 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use rusqlite::{Connection, params_from_iter};
 use serde::Serialize;
-use tagwright_photo::PhotoId;
 use tagwright_photo::metadata::{Action, Added, Batch, Change, MetadataReader, Plan, Style, Wish, WriteError};
+use tagwright_photo::{Keyword, PhotoId};
 use tagwright_tagger::Progress;
 use utoipa::ToSchema;
 
@@ -21,8 +21,9 @@ use crate::paths::{self, Stored};
 use crate::photos::MEMBERS;
 use crate::tags::Spelled;
 use crate::{Error, Filter, Library, Standing};
-pub(crate) use journal::entries;
 pub use journal::{WriteEntry, WriteState};
+pub(crate) use journal::{entries, reverted};
+pub(crate) use undo::forget_places;
 
 const BATCH: usize = 128;
 /// How often a photo is planned again when another program changes its files meanwhile.
@@ -50,12 +51,27 @@ pub struct Writing {
     pub files: usize,
     /// The photos whose keywords Lightroom will not see.
     pub unreachable: usize,
+    /// The JPEGs that still hold a tag which was taken back, since only sidecars were written.
+    pub stale: usize,
     /// The photos that wait for their drive.
     pub offline: usize,
     /// The photos with tags to write that were gone or unreadable at the last scan.
     pub missing: usize,
     /// The photos that failed, and whose files are as they were.
     pub failed: usize,
+    /// Which photos some of these numbers count.
+    #[serde(skip)]
+    pub paths: Shortfall,
+}
+
+/// The photos that a write falls short on, under the names of their counts in [`Writing`].
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[allow(missing_docs, reason = "they are as named")]
+pub struct Shortfall {
+    pub unreachable: Vec<PathBuf>,
+    pub stale: Vec<PathBuf>,
+    pub offline: Vec<PathBuf>,
+    pub missing: Vec<PathBuf>,
 }
 
 /// What happens to one photo.
@@ -113,6 +129,8 @@ struct Job {
     path: PathBuf,
     identity: PhotoId,
     wish: Wish,
+    /// The keywords that a person has taken out with another program.
+    deleted: Vec<Keyword>,
     /// Its files' count of changes when the wish was read.
     due: i64,
 }
@@ -125,12 +143,12 @@ impl Library {
         if !request.dry_run {
             writing.number = self.recover()?;
         }
-        let mut files = Vec::new();
-        for (file, state) in self.catalogue.read(|db| due(db, request))? {
+        let (mut files, mut paths) = (Vec::new(), Shortfall::default());
+        for (file, state, Stored(path)) in self.catalogue.read(|db| due(db, request))? {
             match state.as_str() {
                 "online" => files.push(file),
-                "offline" => writing.offline += 1,
-                _ => writing.missing += 1,
+                "offline" => paths.offline.push(path),
+                _ => paths.missing.push(path),
             }
         }
 
@@ -146,7 +164,10 @@ impl Library {
                     match outcome {
                         Err(Failure::Write(WriteError::Changed { .. })) if attempt < ATTEMPTS => again.push(job.file),
                         outcome => {
-                            writing.unreachable += usize::from(outcome.as_ref().is_ok_and(|plan| plan.is_unreachable));
+                            if let Ok(plan) = &outcome {
+                                paths.unreachable.extend(plan.is_unreachable.then(|| job.path.clone()));
+                                paths.stale.extend((!plan.stale.is_empty()).then(|| job.path.clone()));
+                            }
                             writing.count(&job.path, outcome.map(|plan| plan.changes)).map(&mut each);
                         }
                     }
@@ -158,7 +179,9 @@ impl Library {
         if let Some(number) = writing.number {
             writing.number = self.catalogue.change(|db| journal::finish(db, number))?;
         }
-        Ok(writing)
+        let [unreachable, stale, offline, missing] =
+            [&paths.unreachable, &paths.stale, &paths.offline, &paths.missing].map(Vec::len);
+        Ok(Writing { unreachable, stale, offline, missing, paths, ..writing })
     }
 
     fn carry_out(
@@ -224,15 +247,20 @@ fn reach(style: Style) -> u8 {
     }
 }
 
-/// The photos to look at, and the state of each. What was written with less reach is written again, and what was
+/// The photos to look at, with state and path. What was written with less reach is written again, and what was
 /// written with more is left alone until there is a decision. A photo that is gone is left out if a copy is there, which
 /// has taken over its tags.
-fn due(db: &Connection, WriteRequest { filter, style, .. }: &WriteRequest) -> Result<Vec<(i64, String)>, Error> {
+fn due(
+    db: &Connection,
+    WriteRequest { filter, style, .. }: &WriteRequest,
+) -> Result<Vec<(i64, String, Stored)>, Error> {
     let (condition, reach) = (filter.condition(db)?, reach(*style));
     let sql = format!(
-        "SELECT id, state FROM files f WHERE is_lead AND {} AND (picture, photo) IN (
+        "SELECT id, state, path FROM files f WHERE is_lead AND {} AND (picture, photo) IN (
              SELECT picture, photo FROM files WHERE style < {reach} OR due AND (coalesce(style, {reach}) = {reach}
-                 OR EXISTS (SELECT 1 FROM assignments WHERE file = files.id AND state <> 'written'))
+                 OR EXISTS (SELECT 1 FROM assignments WHERE file = files.id AND state <> 'written')
+                 OR EXISTS (SELECT 1 FROM keywords JOIN decisions d USING (tag)
+                            WHERE file = files.id AND is_ours AND d.picture = files.picture AND d.standing = 'rejected'))
          ) AND (state = 'online' OR EXISTS (SELECT 1 FROM assignments WHERE file = f.id AND state = 'pending') AND (
              state IN ('offline', 'failed') OR NOT EXISTS (SELECT 1 FROM photos WHERE picture = f.picture AND state = 'online')))
          ORDER BY path",
@@ -257,11 +285,13 @@ impl Job {
         let rejected = "SELECT tag FROM decisions WHERE picture = ?2 AND standing = 'rejected'";
         let sql = format!("SELECT spelling FROM tags WHERE id IN ({} UNION {rejected})", assigned("withdrawn"));
         let remove = db.column(&sql, [file, picture])?.into_iter().map(|Spelled(tag)| tag).collect();
+        let sql = "SELECT tags.spelling FROM keywords JOIN tags ON id = tag WHERE file = ? AND standing = 'removed'";
         Ok(Self {
             file,
             path,
             identity: PhotoId::from_bytes(identity),
             wish: Wish { add, remove },
+            deleted: db.column(sql, [file])?.into_iter().map(|Spelled(tag)| tag).collect(),
             due: count_due(db, file)?,
         })
     }
@@ -270,15 +300,19 @@ impl Job {
         if PhotoId::read(&self.path)? != self.identity {
             return Err(Failure::OtherPicture);
         }
-        Ok(reader.plan(&self.path, &self.wish, style)?)
+        Ok(reader.plan_knowing(&self.path, &self.wish, &self.deleted, style)?)
     }
 
     fn mark_written(&self, db: &Connection, plan: &Plan, style: Style) -> Result<(), Error> {
-        for tag in plan.changes.iter().flat_map(|change| &change.removed) {
+        for tag in plan.changes.iter().flat_map(|change| &change.removed).chain(&plan.stale) {
             let sql = format!(
                 "DELETE FROM keywords WHERE is_ours AND standing <> 'removed' AND file IN ({MEMBERS}) AND tag IN (SELECT id FROM tags WHERE identity = ?2)"
             );
             db.run(&sql, (self.file, tag.identity()))?;
+        }
+        // The files may return to their stamp of the last scan, as when a new sidecar is deleted.
+        if !plan.changes.is_empty() || !self.wish.add.is_empty() {
+            db.run(&format!("UPDATE files SET stamp = NULL WHERE id IN ({MEMBERS})"), [self.file])?;
         }
         // A decision that was made meanwhile leaves the photo to the next write.
         if count_due(db, self.file)? == self.due {
@@ -287,8 +321,15 @@ impl Job {
                 [self.file],
             )?;
             db.run(&format!("DELETE FROM assignments WHERE state = 'withdrawn' AND file IN ({MEMBERS})"), [self.file])?;
-            let sql = format!("UPDATE files SET due = 0, style = ?2, sidecars = ?3 WHERE id IN ({MEMBERS})");
-            db.run(&sql, (self.file, reach(style), plan.sidecars as i64))?;
+            // What stays inside a JPEG goes on waiting, and every write tells of it.
+            for tag in &plan.stale {
+                let sql = format!(
+                    "INSERT OR IGNORE INTO assignments SELECT own.id, tags.id, 'withdrawn' FROM ({MEMBERS}) own, tags WHERE identity = ?2"
+                );
+                db.run(&sql, (self.file, tag.identity()))?;
+            }
+            let sql = format!("UPDATE files SET due = ?2, style = ?3, sidecars = ?4 WHERE id IN ({MEMBERS})");
+            db.run(&sql, (self.file, !plan.stale.is_empty(), reach(style), plan.sidecars as i64))?;
         }
         Ok(())
     }

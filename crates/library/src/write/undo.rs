@@ -66,17 +66,21 @@ impl Library {
 /// One at a time, since a write that was resumed may have changed a file twice.
 fn take_back(reader: &MetadataReader, files: &Batch, changes: &[Noted]) -> Result<Vec<Change>, Failure> {
     let mut done = Vec::new();
-    for Noted { file, photo, change, .. } in changes {
+    for Noted { file, photo, change, orphan, .. } in changes {
         if file.is_some() && !photo.exists() && !change.path.exists() {
             return Err(Failure::Absent);
         }
-        let attempt = || {
-            let reverse = reader.undoing(photo, change)?;
-            files.apply(reverse.as_slice()).map(|()| reverse)
-        };
-        let settled =
-            (1..ATTEMPTS).map(|_| attempt()).find(|outcome| !matches!(outcome, Err(WriteError::Changed { .. })));
-        done.extend(settled.unwrap_or_else(attempt)?);
+        let mut change = change.clone();
+        for path in [change.path.clone()].into_iter().chain(orphan.clone()) {
+            change.path = path;
+            let attempt = || {
+                let reverse = reader.undoing(photo, &change)?;
+                files.apply(reverse.as_slice()).map(|()| reverse)
+            };
+            let settled =
+                (1..ATTEMPTS).map(|_| attempt()).find(|outcome| !matches!(outcome, Err(WriteError::Changed { .. })));
+            done.extend(settled.unwrap_or_else(attempt)?);
+        }
     }
     Ok(done)
 }
@@ -97,7 +101,7 @@ fn keywords_of(reader: &MetadataReader, photo: &Path) -> Option<HashSet<String>>
 /// A tag that a person has removed since stays marked as written, so the next scan sees the removal.
 fn mark_unwritten(
     db: &Connection,
-    Noted { id, file, photo, change }: &Noted,
+    Noted { id, file, photo, change, .. }: &Noted,
     present: Option<&HashSet<String>>,
 ) -> Result<(), Error> {
     db.run("UPDATE changes SET is_open = 1 WHERE id = ?", [id])?;
@@ -111,6 +115,13 @@ fn mark_unwritten(
             learning::note_change(db, db.value("SELECT picture FROM files WHERE id = ?", [file])?)?;
         }
     }
+    forget_places(db, file)?;
     db.run(&format!("UPDATE files SET due = due + 1, stamp = NULL, sidecars = 0 WHERE id IN ({MEMBERS})"), [file])
+        .map(drop)
+}
+
+/// A write repeats a photo's keywords in more places. When it is taken back, a scan must not see removals in that.
+pub fn forget_places(db: &Connection, file: i64) -> Result<(), Error> {
+    db.run(&format!("UPDATE keywords SET places = 0 WHERE standing <> 'removed' AND file IN ({MEMBERS})"), [file])
         .map(drop)
 }
