@@ -6,10 +6,11 @@ use anyhow::Context;
 use clap::Args;
 use serde::Serialize;
 use tagwright_library::{Filter, Library, Period};
+use tagwright_photo::Keyword;
 use tagwright_tagger::split_tags;
 
 use crate::output::{Format, cell, csv, json, print};
-use crate::progress::{self, News};
+use crate::progress::{self, News, say};
 
 #[derive(Args)]
 pub struct CatalogOption {
@@ -69,8 +70,14 @@ pub struct FilterOptions {
 impl FilterOptions {
     /// `paths` count as further folders.
     pub fn filter(&self, library: &Library, paths: &[PathBuf]) -> anyhow::Result<Filter> {
+        let tags = Vec::from_iter(self.with_tags.iter().flat_map(|list| split_tags(list)));
+        for tag in &tags {
+            if library.tags_meant_by(tag)?.is_empty() {
+                warn_of_unknown(tag);
+            }
+        }
         Ok(Filter {
-            tags: self.with_tags.iter().flat_map(|list| split_tags(list)).collect(),
+            tags,
             untagged: self.untagged,
             date: self.date,
             place: self.place.clone(),
@@ -78,6 +85,10 @@ impl FilterOptions {
             ..within(library, &[&self.folder, paths].concat())?
         })
     }
+}
+
+pub fn warn_of_unknown(tag: &Keyword) {
+    say(format_args!("warning: the library has no tag {tag}. `tagwright tags` lists those that it has"));
 }
 
 /// The photos at or beneath these paths, or all if there is none.

@@ -1,6 +1,6 @@
 //! Accepting and rejecting tags.
 
-use rusqlite::Connection;
+use rusqlite::{Connection, params_from_iter};
 use serde::{Deserialize, Serialize};
 use tagwright_photo::Keyword;
 use utoipa::ToSchema;
@@ -8,7 +8,8 @@ use utoipa::ToSchema;
 use crate::catalogue::Sql;
 use crate::photos::MEMBERS;
 use crate::places::is_place_name;
-use crate::{Error, Library, Standing, learning, tags};
+use crate::tags::Spelled;
+use crate::{Error, Filter, Library, Standing, learning, tags};
 
 /// What a person says of a tag.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -72,8 +73,37 @@ pub enum Effect {
 impl Library {
     /// Makes all these decisions or none. When it returns they are on disk.
     pub fn decide(&self, decisions: &[Decision], attention: Attention) -> Result<Vec<Decided>, Error> {
-        self.catalogue.change(|db| decisions.iter().map(|decision| decide(db, decision, attention, true)).collect())
+        self.catalogue.change(|db| decide_all(db, decisions, attention))
     }
+
+    /// What [`Library::decide`] would give. Nothing is kept.
+    pub fn preview(&self, decisions: &[Decision], attention: Attention) -> Result<Vec<Decided>, Error> {
+        self.catalogue.change(|db| {
+            db.execute_batch("SAVEPOINT preview")?;
+            let decided = decide_all(db, decisions, attention)?;
+            db.execute_batch("ROLLBACK TO preview")?;
+            Ok(decided)
+        })
+    }
+
+    /// The tags that were accepted in bulk for the photos that pass a filter, each with one of its photo's copies.
+    pub fn unseen(&self, filter: &Filter) -> Result<Vec<(i64, Keyword)>, Error> {
+        self.catalogue.read(|db| {
+            let condition = filter.condition(db)?;
+            let sql = format!(
+                "SELECT f.id, spelling, min(f.path) AS first_path
+                 FROM photos f JOIN decisions bulk USING (picture) JOIN tags ON tags.id = bulk.tag
+                 WHERE bulk.standing = 'unseen' AND {} GROUP BY f.picture, bulk.tag ORDER BY first_path, spelling",
+                condition.sql
+            );
+            let rows = db.rows(&sql, params_from_iter(condition.values))?;
+            Ok(rows.into_iter().map(|(photo, Spelled(tag))| (photo, tag)).collect())
+        })
+    }
+}
+
+fn decide_all(db: &Connection, decisions: &[Decision], attention: Attention) -> Result<Vec<Decided>, Error> {
+    decisions.iter().map(|decision| decide(db, decision, attention, true)).collect()
 }
 
 /// An accepted tag is written only if it `is_for_this_copy`.
@@ -85,7 +115,8 @@ pub(crate) fn decide(
 ) -> Result<Decided, Error> {
     let found = db.first("SELECT picture, place FROM photos WHERE id = ?", [photo])?;
     let (picture, place): (i64, Option<String>) = found.ok_or(Error::NoPhoto(photo))?;
-    let (tag, keyword) = tags::id(db, &tags::resolve(db, photo, tag)?)?;
+    let typed = tags::resolve(db, photo, tag)?;
+    let (tag, mut keyword) = tags::id(db, &typed)?;
     let decided: Option<Standing> =
         db.column("SELECT standing FROM decisions WHERE picture = ? AND tag = ?", [picture, tag])?.pop();
     let in_file: Option<(Standing, bool)> =
@@ -99,9 +130,13 @@ pub(crate) fn decide(
         (Some(Verdict::Accept), _) if in_bulk && is_place_name(&keyword, place.as_deref()) => Effect::PlaceName,
         (Some(Verdict::Reject), _) if in_bulk && is_vouched => Effect::Overruled,
         (Some(Verdict::Reject), Some((Standing::Keyword | Standing::Unseen, false))) => Effect::KeywordStays,
+        (None, _) if in_bulk && decided != Some(Standing::Unseen) => Effect::Overruled,
         _ => Effect::Made,
     };
     if matches!(effect, Effect::Made | Effect::KeywordStays) {
+        if verdict == Some(Verdict::Accept) {
+            keyword = tags::renew_spelling(db, tag, keyword, typed)?;
+        }
         let standing = verdict.map(|verdict| match verdict {
             Verdict::Accept if in_bulk && decided != Some(Standing::Accepted) => Standing::Unseen,
             Verdict::Accept => Standing::Accepted,

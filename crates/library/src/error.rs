@@ -32,6 +32,12 @@ pub enum Error {
 
     #[error("{} is not in the catalogue. `tagwright scan` adds photos to it", .0.display())]
     NotScanned(PathBuf),
+    #[error("{} does not exist, and is not in the catalogue", .0.display())]
+    NoSuchPath(PathBuf),
+    #[error("{} is missing. Scan the folder that it has moved to, or `forget` it", .0.display())]
+    Missing(PathBuf),
+    #[error("{} failed at the last scan: {problem}", path.display())]
+    Failed { path: PathBuf, problem: String },
     #[error("there is no photo {0} in the catalogue")]
     NoPhoto(i64),
     #[error("{}: {cause}", path.display())]
@@ -70,6 +76,14 @@ impl From<rusqlite::Error> for Error {
 }
 
 impl Error {
+    /// For a path that the catalogue does not have. A scan helps only if something is there.
+    pub(crate) fn unknown(path: &Path) -> Self {
+        match path.try_exists() {
+            Ok(false) => Self::NoSuchPath(path.into()),
+            _ => Self::NotScanned(path.into()),
+        }
+    }
+
     pub(crate) fn writing(path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |cause| Self::Write { path: path.into(), cause }
     }

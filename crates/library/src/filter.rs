@@ -51,7 +51,7 @@ impl Filter {
             values.extend(own);
         };
         for tag in &self.tags {
-            let ids = Vec::from_iter(tags::covered_by(db, tag)?.into_iter().map(|(id, _)| id.to_string()));
+            let ids = Vec::from_iter(tags::meant_by(db, tag)?.into_iter().map(|(id, _)| id.to_string()));
             add(&format!("f.id IN (SELECT file FROM tagged WHERE tag IN ({}))", ids.join(",")), vec![]);
         }
         if self.untagged {

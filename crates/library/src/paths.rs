@@ -88,7 +88,7 @@ pub fn find(db: &Connection, path: &Path) -> Result<Option<PathBuf>, Error> {
 impl Library {
     /// The catalogue's spelling of a photo or a folder, which may be offline.
     pub fn locate(&self, path: &Path) -> Result<PathBuf, Error> {
-        self.catalogue.read(|db| find(db, path))?.ok_or_else(|| Error::NotScanned(path.into()))
+        self.catalogue.read(|db| find(db, path))?.ok_or_else(|| Error::unknown(path))
     }
 }
 

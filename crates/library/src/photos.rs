@@ -83,8 +83,17 @@ impl Library {
     /// The number of the photo that has this file, be it the JPEG or its RAW.
     pub fn photo_at(&self, path: &Path) -> Result<i64, Error> {
         let own = self.locate(path)?;
-        let lead = self.catalogue.read(|db| lead_at(db, &own))?;
-        lead.ok_or_else(|| Error::NotScanned(path.into()))
+        self.catalogue.read(|db| {
+            if let Some(lead) = lead_at(db, &own)? {
+                return Ok(lead);
+            }
+            let sql = "SELECT iif(state = 'failed', problem, NULL) FROM files WHERE path = ? AND state IN ('failed', 'missing')";
+            Err(match db.column(sql, [paths::bytes(&own)])?.pop() {
+                Some(Some(problem)) => Error::Failed { path: path.into(), problem },
+                Some(None) if !path.exists() => Error::Missing(path.into()),
+                _ => Error::unknown(path),
+            })
+        })
     }
 
     /// The numbers and files of the photos that pass a filter, in the order of their paths.

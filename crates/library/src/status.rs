@@ -10,6 +10,9 @@ use crate::filter::IS_TAGGED;
 use crate::paths::{self, Stored};
 use crate::{Error, Library, WriteEntry, write};
 
+/// Whether a file is a photo that is gone from its folder.
+const IS_MISSING: &str = "is_lead AND state IN ('missing', 'replaced')";
+
 /// What a library holds.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Status {
@@ -27,9 +30,9 @@ pub struct Status {
     pub missing: usize,
     /// Files that could not be read.
     pub failed: usize,
-    /// Tags that were accepted, seen or unseen.
+    /// Tags that were accepted, seen or unseen, for the photos that can be searched.
     pub accepted: usize,
-    /// Tags that were rejected.
+    /// Tags that were rejected for them.
     pub rejected: usize,
     /// Tags that the next `write` will add or take out.
     pub unwritten: usize,
@@ -58,17 +61,21 @@ impl Library {
         let (speed, folders) = (self.speed()?.unwrap_or_default().to_string(), self.folders()?);
         self.catalogue.read(|db| {
             let count = |rows: &str| db.count(&format!("SELECT count(*) FROM {rows}"), []);
-            // No index has a file's state, so each of these two reads all files.
+            // No index has a file's state, so the first and the last of these read all files.
             let sql = format!(
                 "SELECT count(*), count(*) FILTER (WHERE {IS_TAGGED}), count(*) FILTER (WHERE state = 'offline')
                  FROM photos f WHERE id {IN_FILE_ORDER}"
             );
             let (photos, keyworded, offline): (u32, u32, u32) = db.one(&sql, [])?;
-            let sql = "SELECT path, state = 'failed', iif(state IN ('failed', 'online'), problem, NULL),
-                           is_lead AND state IN ('missing', 'replaced') AS is_missing
-                       FROM files WHERE state = 'failed' OR problem NOT NULL OR is_missing ORDER BY state, path";
+            let sql = "SELECT count(*) FILTER (WHERE standing <> 'rejected'), count(*) FILTER (WHERE standing = 'rejected')
+                       FROM decisions d WHERE EXISTS (SELECT 1 FROM photos WHERE picture = d.picture)";
+            let (accepted, rejected): (u32, u32) = db.one(sql, [])?;
+            let sql = format!(
+                "SELECT path, state = 'failed', iif(state IN ('failed', 'online'), problem, NULL), {IS_MISSING} AS is_missing
+                 FROM files WHERE state = 'failed' OR problem NOT NULL OR is_missing ORDER BY state, path"
+            );
             let (mut failed, mut missing, mut problems) = (0, 0, Vec::new());
-            for (Stored(path), has_failed, problem, is_missing) in db.rows::<(_, bool, Option<_>, bool)>(sql, [])? {
+            for (Stored(path), has_failed, problem, is_missing) in db.rows::<(_, bool, Option<_>, bool)>(&sql, [])? {
                 failed += usize::from(has_failed);
                 missing += usize::from(is_missing);
                 problems.extend(problem.map(|error| Problem { path, error }));
@@ -81,8 +88,8 @@ impl Library {
                 offline: offline as usize,
                 missing,
                 failed,
-                accepted: count("decisions WHERE standing <> 'rejected'")?,
-                rejected: count("decisions WHERE standing = 'rejected'")?,
+                accepted: accepted as usize,
+                rejected: rejected as usize,
                 unwritten: count(
                     "(SELECT file, tag FROM assignments WHERE state = 'pending'
                       UNION SELECT file, tag FROM assignments WHERE state = 'withdrawn' AND file IN (SELECT file FROM changes)
@@ -95,6 +102,13 @@ impl Library {
                 writes: write::entries(db)?,
             })
         })
+    }
+
+    /// Where the photos were that are gone from their folders.
+    pub fn missing(&self) -> Result<Vec<PathBuf>, Error> {
+        let sql = format!("SELECT path FROM files WHERE {IS_MISSING} ORDER BY path");
+        let all: Vec<Stored> = self.catalogue.read(|db| db.column(&sql, []))?;
+        Ok(all.into_iter().map(|path| path.0).collect())
     }
 
     /// The folders that were scanned, without those that lie in another.

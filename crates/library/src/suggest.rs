@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use tagwright_photo::Keyword;
-use tagwright_tagger::{Candidates, Features, Recommender, Request, Suggestion, naming};
+use tagwright_tagger::{Candidates, Features, Recommender, Request, Suggestion, covering, naming};
 
 use crate::catalogue::Sql;
 use crate::{Error, Library, Standing, photos, pictures};
@@ -40,17 +40,20 @@ impl Library {
         let standing = |wanted: &[Standing]| -> Vec<Keyword> {
             marks.iter().filter(|mark| wanted.contains(&mark.2)).map(|mark| mark.1.clone()).collect()
         };
-        // Unseen tags are taken out afterwards, since as given ones they would vouch for others.
+        // Unseen tags and those above them are taken out afterwards, since as given ones they would vouch for others.
         let is_plain = request.min_confidence == Some(0.0);
-        let left_out = standing(if is_plain { &[Standing::Removed] } else { &[Standing::Removed, Standing::Unseen] });
+        let unseen = standing(if is_plain { &[] } else { &[Standing::Unseen] });
+        let left_out = [standing(&[Standing::Removed]), unseen.clone()].concat();
         let mut own = request.about(circumstances, standing(&[Standing::Keyword, Standing::Accepted]));
         own.blocked.extend(standing(&[Standing::Rejected]));
-        own.top = request.top.map(|top| top.saturating_add(left_out.len()));
+        own.top = request.top.map(|top| top.saturating_add(left_out.iter().map(|tag| tag.levels().len()).sum()));
 
         let (list, is_left_out) = (recommender.suggest(&Features::Evidence(evidence.into()), &own)?, naming(&left_out));
         Ok(list
             .into_iter()
-            .filter(|found| !is_left_out(&found.keyword))
+            .filter(|found| {
+                !is_left_out(&found.keyword) && !unseen.iter().any(covering(std::slice::from_ref(&found.keyword)))
+            })
             .take(request.top.unwrap_or(usize::MAX))
             .collect())
     }

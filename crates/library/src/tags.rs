@@ -6,10 +6,11 @@ use rusqlite::Connection;
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
 use serde::Serialize;
 use tagwright_photo::Keyword;
+use unicode_normalization::UnicodeNormalization;
 use utoipa::ToSchema;
 
 use crate::catalogue::{IN_FILE_ORDER, Sql};
-use crate::{Error, Library};
+use crate::{Error, Library, learning};
 
 /// A tag as the user spelled it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
@@ -87,6 +88,11 @@ impl Library {
             Ok(found)
         })
     }
+
+    /// Its keywords and accepted tags that a [`Filter`](crate::Filter) finds by this name.
+    pub fn tags_meant_by(&self, name: &Keyword) -> Result<Vec<Keyword>, Error> {
+        self.catalogue.read(|db| in_use(db, &meant_by(db, name)?))
+    }
 }
 
 /// A keyword from a column.
@@ -125,6 +131,26 @@ pub(crate) fn id(db: &Connection, tag: &Keyword) -> Result<(i64, Keyword), Error
     Ok((id, tag.clone()))
 }
 
+/// Gives a tag the spelling that is typed now, unless a file or an accepted decision holds it. Gives its spelling.
+pub(crate) fn renew_spelling(db: &Connection, tag: i64, known: Keyword, typed: Keyword) -> Result<Keyword, Error> {
+    if typed == known || is_in_use(db, tag)? {
+        return Ok(known);
+    }
+    db.run("UPDATE tags SET spelling = ? WHERE id = ?", (typed.to_string(), tag))?;
+    learning::start_over(db)?;
+    Ok(typed)
+}
+
+fn is_in_use(db: &Connection, tag: i64) -> Result<bool, Error> {
+    let sql = "SELECT EXISTS (SELECT 1 FROM keywords WHERE tag = ?1 AND standing IN ('keyword', 'unseen', 'program'))
+                   OR EXISTS (SELECT 1 FROM decisions WHERE tag = ?1 AND standing IN ('accepted', 'unseen'))";
+    db.value(sql, [tag])
+}
+
+fn in_use(db: &Connection, tags: &[(i64, Keyword)]) -> Result<Vec<Keyword>, Error> {
+    tags.iter().filter_map(|(id, tag)| is_in_use(db, *id).map(|is| is.then(|| tag.clone())).transpose()).collect()
+}
+
 pub(crate) fn topic_id(db: &Connection, topic: &Keyword) -> Result<i64, Error> {
     Ok(entry(db, topic)?.0)
 }
@@ -154,7 +180,27 @@ pub(crate) fn covered_by(db: &Connection, tag: &Keyword) -> Result<Vec<(i64, Key
     Ok(db.rows(sql, [tag.identity()])?.into_iter().map(|(id, Spelled(tag))| (id, tag)).collect())
 }
 
+/// The tags that a name covers or, if none of them is in use, those that it covers but for accents.
+pub(crate) fn meant_by(db: &Connection, name: &Keyword) -> Result<Vec<(i64, Keyword)>, Error> {
+    let exact = covered_by(db, name)?;
+    if !in_use(db, &exact)?.is_empty() {
+        return Ok(exact);
+    }
+    let path = |tag: &Keyword| format!("|{}|", unaccented(&tag.to_string()));
+    let sql = "SELECT id, spelling FROM tags WHERE is_spelled
+               AND (octet_length(identity) > length(identity) OR instr('|' || identity || '|', ?))";
+    let wanted = path(name);
+    let candidates = db.rows(sql, [&wanted])?.into_iter().map(|(id, Spelled(tag))| (id, tag));
+    Ok(candidates.filter(|(_, tag)| path(tag).contains(&wanted)).collect())
+}
+
+/// Without case or accents. The marks of scripts such as Devanagari and kana make other letters, and stay.
+pub(crate) fn unaccented(text: &str) -> String {
+    Keyword::fold(text).nfd().filter(|mark| !('\u{300}'..='\u{36F}').contains(mark)).collect()
+}
+
 /// The tag that somebody means who types `text` for this file: its own of that name, or else the library's.
+/// What they typed keeps their spelling.
 pub(crate) fn resolve(db: &Connection, file: i64, text: &str) -> Result<Keyword, Error> {
     const ON_THE_PHOTO: &str = "SELECT spelling FROM tags t WHERE name = ?1 AND EXISTS (
         SELECT 1 FROM marks WHERE file = ?2 AND tag = t.id AND standing <> 'program')";
@@ -170,7 +216,8 @@ pub(crate) fn resolve(db: &Connection, file: i64, text: &str) -> Result<Keyword,
             let meanings = namesakes.iter().map(|known| known.0.to_string()).collect();
             return Err(Error::AmbiguousTag { tag: typed.to_string(), meanings });
         } else if let Some(Spelled(only)) = namesakes.pop() {
-            return Ok(only);
+            let parents = only.levels().iter().rev().skip(1).rev().map(String::as_str);
+            return Ok(Keyword::new(parents.chain([typed.name()])).unwrap_or(typed));
         }
     }
     Ok(typed)

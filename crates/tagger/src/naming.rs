@@ -6,14 +6,25 @@ use tagwright_photo::Keyword;
 
 /// Whether a tag is one of these.
 pub fn naming<'a>(names: impl IntoIterator<Item = &'a Keyword>) -> impl Fn(&Keyword) -> bool {
-    let names: HashSet<_> = names.into_iter().map(Keyword::identity).collect();
-    move |tag| !names.is_empty() && is_named(&tag.identity(), &names)
+    let (names, ends): (HashSet<_>, HashSet<_>) =
+        names.into_iter().map(|name| (name.identity(), Keyword::fold(name.name()))).unzip();
+    // The last level rules out most of a vocabulary at a fraction of the cost.
+    move |tag| !names.is_empty() && ends.contains(&Keyword::fold(tag.name())) && is_named(&tag.identity(), &names)
 }
 
 /// Whether a tag is one of these, or beneath one.
 pub fn covering(names: &[Keyword]) -> impl Fn(&Keyword) -> bool {
     let names: HashSet<_> = names.iter().map(Keyword::identity).collect();
     move |tag| !names.is_empty() && lineage(&tag.identity()).any(|path| is_named(path, &names))
+}
+
+/// Whether a tag, taken as a name, covers one of these: `a`, `a|b` and `b` all cover `a|b|c`.
+pub(crate) fn implied_by<'a>(tags: impl IntoIterator<Item = &'a Keyword>) -> impl Fn(&Keyword) -> bool {
+    let mut names = HashSet::new();
+    for identity in tags.into_iter().map(Keyword::identity) {
+        names.extend(lineage(&identity).flat_map(|path| short_names(path).chain([path])).map(str::to_owned));
+    }
+    move |tag| !names.is_empty() && names.contains(&tag.identity())
 }
 
 /// The names of `a|b|c` besides its whole path: `b|c` and `c`.

@@ -2,6 +2,7 @@
 
 use tagwright_photo::Keyword;
 
+use crate::naming::implied_by;
 use crate::{Request, Suggestion, Vocabulary, covering, naming};
 
 pub const SHORT_LIST: usize = 10;
@@ -50,6 +51,11 @@ impl Request {
         ranked.retain(|&tag| !is_blocked(&tags[tag].keyword));
         let (given, ranked): (Vec<_>, Vec<_>) = ranked.into_iter().partition(|&tag| is_given(&tags[tag].keyword));
 
+        // A typed name stands for the whole paths that end in it.
+        let is_typed = naming(&self.given);
+        let typed = tags.iter().map(|tag| &tag.keyword).filter(|keyword| is_typed(keyword));
+        let is_implied = implied_by(typed.chain(&self.given).chain(existing));
+
         let is_nameable =
             |tag: usize| (confidence(tag) >= SURE || !tags[tag].only_when_sure) && ranking.is_supported(tag);
         let explains = |tag: usize, above: usize| {
@@ -73,7 +79,7 @@ impl Request {
                 break;
             }
             let is_new = || !given.iter().chain(&chosen).any(|&better| repeats(tag, better));
-            if least == 0.0 || (is_nameable(tag) && is_new() && !is_filler(tag)) {
+            if least == 0.0 || (is_nameable(tag) && !is_implied(&tags[tag].keyword) && is_new() && !is_filler(tag)) {
                 chosen.push(tag);
             }
         }
@@ -156,6 +162,26 @@ mod tests {
             let list = request.select(&vocabulary, &Fixed(TAGS.map(|tag| tag.1).into()));
             let names: Vec<_> = list.iter().map(|suggestion| suggestion.keyword.to_string()).collect();
             assert_eq!(names.join(" "), wanted, "{request:?}");
+        }
+    }
+
+    #[test]
+    fn only_the_plain_ranking_has_the_ancestors_of_a_photos_tags() {
+        let vocabulary = "sea\nocean\nsky\nair\nnature\nanimals\nNature|Animals|Dog".parse().unwrap();
+        let ranking = Fixed(vec![0.0, 0.0, 0.0, 0.0, 0.9, 0.8, 0.1]);
+        let cases = [
+            ("", "", None, "nature animals"),
+            ("", "Nature|Plants", None, "animals"),
+            ("", "Nature|Animals|Cat", Some(0.5), ""),
+            ("Nature|Plants", "", None, "animals"),
+            ("dog", "", None, ""),
+            ("dog", "Nature|Plants", Some(0.0), "nature animals"),
+        ];
+        for (given, existing, min_confidence, wanted) in cases {
+            let (given, existing) = (split_tags(given), split_tags(existing));
+            let request = Request { top: Some(2), min_confidence, given, existing, ..Default::default() };
+            let list = request.select(&vocabulary, &ranking);
+            assert_eq!(Vec::from_iter(list.iter().map(|found| found.keyword.name())).join(" "), wanted, "{request:?}");
         }
     }
 

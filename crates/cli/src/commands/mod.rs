@@ -16,6 +16,7 @@ mod serve;
 mod status;
 mod suggest;
 mod tag;
+mod tags;
 mod train;
 mod trends;
 mod write;
@@ -45,10 +46,14 @@ pub enum Command {
     Suggest(suggest::Suggest),
     /// Find photos by plain words, by another photo, or by tag, date, place, camera and folder
     Search(search::Search),
-    /// Accept tags for a photo, for a search's results, or above a confidence
+    /// List the catalogue's tags, the commonest first
+    Tags(tags::Tags),
+    /// Accept tags for photos, for all that a search or filter finds, or above a confidence
     Accept(decide::Decide),
     /// Reject tags, so that they are not suggested again
     Reject(decide::Decide),
+    /// Take decisions back, so that their tags are undecided again
+    Clear(decide::Clear),
     /// Put accepted tags in XMP sidecars, and take rejected ones out
     Write(write::Write),
     /// Take back the last write, or an earlier one
@@ -87,8 +92,10 @@ impl Command {
             Self::Forget(command) => command.run(),
             Self::Suggest(command) => command.run(),
             Self::Search(command) => command.run(),
+            Self::Tags(command) => command.run(),
             Self::Accept(command) => command.run(Verdict::Accept),
             Self::Reject(command) => command.run(Verdict::Reject),
+            Self::Clear(command) => command.run(),
             Self::Write(command) => command.run(),
             Self::Undo(command) => command.run(),
             Self::Trends(command) => command.run(),

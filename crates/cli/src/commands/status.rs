@@ -1,5 +1,7 @@
 //! `tagwright status`
 
+use std::path::PathBuf;
+
 use clap::Args;
 use indicatif::HumanCount;
 use tagwright_library::{Problem, WriteEntry, WriteState};
@@ -7,7 +9,7 @@ use tagwright_library::{Problem, WriteEntry, WriteState};
 use crate::Outcome;
 use crate::catalog::{CatalogOption, print_summary, some_counts};
 use crate::options::BatchOptions;
-use crate::output::labelled;
+use crate::output::{Format, Subject, cell, csv, json, labelled, print, printable};
 use crate::progress::counted;
 
 /// As text. JSON has them all.
@@ -15,6 +17,10 @@ const MOST_WRITES: usize = 10;
 
 #[derive(Args)]
 pub struct Status {
+    /// Only list the photos that are missing from their folders
+    #[arg(long)]
+    missing: bool,
+
     #[command(flatten)]
     catalog: CatalogOption,
 
@@ -24,7 +30,12 @@ pub struct Status {
 
 impl Status {
     pub fn run(self) -> anyhow::Result<Outcome> {
-        let status = self.catalog.open()?.0.status()?;
+        let (library, _) = self.catalog.open()?;
+        if self.missing {
+            print(&list(&library.missing()?, self.options.format)?)?;
+            return Ok(Outcome::AllDone);
+        }
+        let status = library.status()?;
         let of_them = some_counts(&[(status.keyworded, "with tags"), (status.offline, "offline")]);
         let photos =
             format!("{}{}{of_them}", HumanCount(status.photos as u64), if of_them.is_empty() { "" } else { ": " });
@@ -33,12 +44,13 @@ impl Status {
             (status.rejected, "rejected"),
             (status.unwritten, "waiting for `tagwright write`"),
         ];
+        let others = [(status.missing, "missing from their folders (--missing lists them)"), (status.failed, "failed")];
         let problem = |Problem { path, error }: &Problem| format!("{}: {error}", path.display());
         let facts = [
             ("catalogue", vec![format!("{} ({})", status.catalog, status.speed)]),
             ("folders", status.folders.clone()),
             ("photos", vec![photos]),
-            ("others", vec![some_counts(&[(status.missing, "missing from their folders"), (status.failed, "failed")])]),
+            ("others", vec![some_counts(&others)]),
             ("decisions", vec![some_counts(&decisions)]),
             ("writes", status.writes.iter().take(MOST_WRITES).map(write).collect()),
             ("problems", status.problems.iter().map(problem).collect()),
@@ -46,6 +58,15 @@ impl Status {
         print_summary(&status, self.options.format, &labelled(11, facts))?;
         Ok(Outcome::AllDone)
     }
+}
+
+fn list(paths: &[PathBuf], format: Format) -> anyhow::Result<Vec<u8>> {
+    let texts = paths.iter().map(|path| path.to_string_lossy());
+    Ok(match format {
+        Format::Text => String::from_iter(texts.map(|path| printable(&path) + "\n")).into_bytes(),
+        Format::Jsonl => paths.iter().map(|path| json(&Subject::file(path))).collect::<Result<Vec<_>, _>>()?.concat(),
+        Format::Csv => csv([["path".into()]].into_iter().chain(texts.map(|path| [cell(&path)])))?,
+    })
 }
 
 fn write(&WriteEntry { number, ref time, files, state }: &WriteEntry) -> String {

@@ -87,6 +87,8 @@ impl ChoiceOptions {
     ) -> anyhow::Result<()> {
         let (request, photos) = (Request { blocked: self.block.tags()?, ..request }, library.photos(filter)?);
         if photos.is_empty() {
+            // A file that was named may have failed, which is then the answer.
+            filter.paths.iter().filter(|path| path.is_file()).try_for_each(|path| library.photo_at(path).map(drop))?;
             say("No photo in the catalogue matches");
             return Ok(());
         }

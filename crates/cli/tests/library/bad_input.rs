@@ -64,20 +64,61 @@ fn a_read_only_folder_fails_its_photos_until_it_can_be_written() {
 fn slips_of_the_hand_are_refused() {
     let home = Home::scanned(&["cat", "coffee"]);
     let cases = [
-        ("accept p/cat.jpg p/coffee.jpg dog", "not a tag"),
+        ("accept p/cat.jpg dog p/coffee.jpg", "not a tag"),
+        ("accept p/cat.jpg p/coffee.jpg", "at least one tag"),
+        ("accept p/cat.jpg p/cofee.JPG dog", "does not exist"),
+        ("accept --untagged p/cat.jpg dog", "not a tag"),
+        ("accept --min-confidence 0.9 p/cat.jpg People", "--only People"),
+        ("clear", "or --unseen"),
+        ("clear --folder p dog", "filters need --unseen"),
         ("accept --search cat ./p dog", "not a tag"),
         ("accept p/cat.jpg", "at least one tag"),
         ("accept p dog", "is a folder"),
-        ("accept absent.jpg dog", "not in the catalogue"),
+        ("accept absent.jpg dog", "does not exist"),
         ("accept p/cat.jpg a\u{7}b", "control character"),
         ("accept --min-confidence 0", "every tag there is"),
         ("search", "give words"),
         ("search --date 03/06/2024", "is not a period"),
         ("trends", "has a date"),
-        ("forget elsewhere", "not in the catalogue"),
+        ("forget elsewhere", "does not exist"),
     ];
     cases.into_iter().for_each(|(line, message)| home.fails(line, 2, message));
     assert_eq!(home.object("status")["accepted"], 0);
+}
+
+#[test]
+fn a_scan_is_advised_only_where_it_would_help() {
+    let home = Home::scanned(&["cat", "coffee"]);
+    home.put("p/broken.jpg", "no photo");
+    fs::remove_file(home.path("p/coffee.jpg")).unwrap();
+    home.fails("scan p", 1, "broken.jpg");
+    home.put("p/new.png", example("rocket"));
+    let cases = [
+        ("accept p/cat.jpg p/new.png dog", "`tagwright scan` adds"),
+        ("accept p/coffee.jpg dog", "is missing"),
+        ("accept p/broken.jpg dog", "failed at the last scan: not a photo"),
+        ("suggest p/broken.jpg", "failed at the last scan: not a photo"),
+        ("suggest p/absent.jpg", "does not exist"),
+        ("search --like p/absent.jpg", "does not exist"),
+    ];
+    cases.into_iter().for_each(|(line, message)| home.fails(line, 2, message));
+}
+
+#[test]
+fn a_tag_that_exists_nowhere_is_pointed_out() {
+    let home = Home::scanned(&["cat"]);
+    home.ok("accept p/cat.jpg Nature|Zorblax Gérard");
+    let cases = [
+        ("search --tag nature", false),
+        ("search --tag Natur", true),
+        ("reject p/cat.jpg Indor", true),
+        ("search --tag Indor", true),
+        ("reject p/cat.jpg Gerard", true),
+        ("reject p/cat.jpg dog zorblax", false),
+    ];
+    for (line, is_unknown) in cases {
+        assert_eq!(home.ok(line).stderr.contains("the library has no tag"), is_unknown, "{line}");
+    }
 }
 
 #[test]

@@ -88,3 +88,69 @@ fn an_unseen_tag_stays_unseen_when_another_program_drops_our_note() {
     home.ok("scan p");
     assert_eq!(home.marks("p/cat.jpg"), ["Bella unseen"]);
 }
+
+#[test]
+fn a_dry_run_lists_the_decisions_and_makes_none() {
+    let home = Home::scanned(&["cat", "coffee"]);
+    home.all(&["reject p/cat.jpg Bella", "accept --folder p/coffee.jpg Holiday"]);
+    let before = home.ok("export").stdout;
+    for (line, tag) in
+        [("accept --folder p Bella", "Bella"), ("reject p/coffee.jpg x", "x"), ("clear --unseen", "Holiday")]
+    {
+        let [only] = &home.objects(&format!("{line} --dry-run"))[..] else { panic!("{line}") };
+        assert!(only["path"].as_str().unwrap().ends_with("coffee.jpg"), "{line}");
+        assert_eq!(only["tags"], serde_json::json!([tag]));
+    }
+    assert!(home.ok("accept --min-confidence 0.8 --dry-run").stderr.contains("Would accept"));
+    assert_eq!(home.ok("export").stdout, before);
+}
+
+#[test]
+fn a_bulk_accept_is_taken_back_also_from_the_files() {
+    let home = Home::scanned(&["cat", "coffee"]);
+    home.all(&["accept p/cat.jpg Bella", "reject p/cat.jpg dog"]);
+    assert!(home.ok("accept --folder p Trips|Holiday sunny Bella").stdout.contains("tagwright clear --unseen"));
+    home.all(&["write", "scan p"]);
+    assert_eq!(home.counts("clear --unseen --folder p/cat.jpg trips"), "decisions 1, photos 1");
+    assert_eq!(home.counts("clear --unseen"), "decisions 4, photos 2");
+    home.all(&["write", "scan p"]);
+    assert_eq!([home.keywords("p/cat.jpg"), home.keywords("p/coffee.jpg")], [&["Bella"][..], &NONE]);
+    assert_eq!(home.marks("p/cat.jpg"), ["Bella accepted", "dog rejected"]);
+}
+
+#[test]
+fn a_cleared_tag_is_suggested_again() {
+    let home = Home::scanned(&["coffee"]);
+    let before = home.suggested("p");
+    home.all(&["reject p/coffee.jpg espresso", "accept p/coffee.jpg cup"]);
+    assert_eq!(home.counts("clear p/coffee.jpg espresso cup undecided"), "decisions 2, photos 1");
+    assert_eq!(home.objects("write --dry-run").len(), 0);
+    assert_eq!(home.suggested("p"), before);
+}
+
+#[test]
+fn named_photos_are_seen_and_those_of_a_filter_are_not() {
+    let home = Home::scanned(&["cat", "coffee", "rocket"]);
+    assert_eq!(home.counts("accept p/cat.jpg p/coffee.jpg ./p/cat.jpg Zürich"), "decisions 2, photos 2");
+    home.ok("accept --tag Zürich Holiday");
+    assert_eq!([home.marks("p/cat.jpg"), home.marks("p/coffee.jpg")], [["Holiday unseen", "Zürich accepted"]; 2]);
+    assert_eq!(home.found("--untagged"), ["rocket.jpg"]);
+}
+
+#[test]
+fn a_spelling_that_nothing_holds_gives_way() {
+    let home = Home::scanned(&["cat", "coffee"]);
+    home.all(&["accept p/cat.jpg bella Pets|tom", "reject p/cat.jpg bella tom", "accept p/cat.jpg Bella Tom"]);
+    home.all(&["accept p/coffee.jpg BELLA TOM", "write"]);
+    assert_eq!([home.keywords("p/cat.jpg"), home.keywords("p/coffee.jpg")], [["Bella", "Pets|Tom"]; 2]);
+}
+
+#[test]
+fn a_tag_that_was_accepted_in_bulk_keeps_its_ancestors_out() {
+    let home = Home::scanned(&["coffee"]);
+    let has_coffee = |arguments| home.suggested(arguments).iter().any(|tag| tag.rsplit('|').next() == Some("coffee"));
+    let tags = home.suggested("p");
+    let coffee = tags.iter().find(|tag| tag.rsplit('|').next() == Some("coffee")).unwrap();
+    assert!(home.command("accept --folder p").arg(format!("{coffee}|Ristretto")).output().unwrap().status.success());
+    assert!(!has_coffee("p") && has_coffee("p --min-confidence 0"));
+}

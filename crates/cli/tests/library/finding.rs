@@ -46,6 +46,47 @@ fn words_in_any_language_find_photos_and_nonsense_finds_none() {
     }
 }
 
+#[test]
+fn accents_count_only_where_a_tag_has_exactly_that_name() {
+    let home = Home::scanned(&["cat", "coffee"]);
+    home.all(&["accept p/cat.jpg People|Gérard Noel パン", "reject p/coffee.jpg Gerard"]);
+    assert_eq!([home.found("--tag Gerard"), home.found("--tag Noël")], [["cat.jpg"]; 2]);
+    assert_eq!(home.found("--tag ハン"), NONE);
+    home.ok("accept p/coffee.jpg Gerard");
+    assert_eq!([home.found("--tag Gérard"), home.found("--tag Gerard")], [["cat.jpg"], ["coffee.jpg"]]);
+}
+
+#[test]
+#[ignore = "downloads the text tower"]
+fn a_word_finds_its_tag_without_accents_unless_it_only_joins_others() {
+    let home = Home::scanned(&["cat", "coffee"]);
+    home.all(&["accept p/cat.jpg Gérard", "accept p/coffee.jpg Thé"]);
+    assert_eq!([home.found("gerard"), home.found("the gerard")], [["cat.jpg"]; 2]);
+}
+
+#[test]
+fn tags_lists_keywords_and_accepted_tags_the_commonest_first() {
+    let home = Home::with(&["cat", "coffee"]);
+    home.put("p/cat.xmp", flat(&["home"]));
+    home.all(&["scan p", "accept p/coffee.jpg home Drinks|Mocha", "reject p/cat.jpg dog"]);
+    assert_eq!(home.ok("tags").stdout, "      2  home\n      1  Drinks|Mocha\n");
+    assert_eq!(home.ok("tags --format csv").stdout, "tag,hierarchy,photos\nhome,home,2\nMocha,Drinks|Mocha,1\n");
+    assert_eq!(home.object("tags")["photos"], 2);
+}
+
+#[test]
+fn status_lists_missing_photos_and_counts_each_decision_once() {
+    let home = with_twins();
+    home.all(&["scan p", "accept p/shot.jpg Bella", "reject p/shot.jpg dog"]);
+    assert_eq!(home.ok("status --missing").stdout, "");
+    std::fs::remove_file(home.path("p/shot.jpg")).unwrap();
+    home.ok("scan p");
+    let status = home.object("status");
+    assert_eq!(["missing", "accepted", "rejected", "unwritten"].map(|name| status[name].as_u64()), [Some(1); 4]);
+    let [only] = &home.objects("status --missing")[..] else { panic!("{status}") };
+    assert!(only["path"].as_str().unwrap().ends_with("shot.jpg"));
+}
+
 /// Sixty photos over a year, and twenty more in its last month, which all have `planted` unless dates are shuffled.
 /// Those are of so many `days`.
 fn dated(is_shuffled: bool, days: usize) -> Home {

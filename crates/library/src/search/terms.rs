@@ -45,8 +45,7 @@ impl Library {
             .filter(|_| query.chars().count() <= MOST_LETTERS)
             .ok_or(Error::BadQuery(MOST_LETTERS))?;
         let parts = self.catalogue.read(|db| split(db, &whole))?;
-        let is_content =
-            |part: &Named| part.tags.is_empty() && !JOINERS.split(' ').any(|word| word == part.name.identity());
+        let is_content = |part: &Named| part.tags.is_empty() && !is_joiner(&part.name);
         if parts.iter().all(|part| part.tags.is_empty()) {
             return Ok(vec![self.term(&Named { name: whole, tags: Vec::new() })?]);
         } else if !parts.iter().any(is_content) {
@@ -72,7 +71,7 @@ impl Library {
 
     fn term(&self, Named { name, tags }: &Named) -> Result<Term, Error> {
         let (mut term, built_in) = (Term::default(), Probe::built_in(name));
-        let is_itself = |tag: &Keyword| Keyword::fold(tag.name()) == Keyword::fold(name.name());
+        let is_itself = |tag: &Keyword| tags::unaccented(tag.name()) == tags::unaccented(name.name());
         let mut is_taught = false;
         self.catalogue.read(|db| {
             for (id, tag) in tags {
@@ -110,11 +109,16 @@ impl Library {
     }
 }
 
+fn is_joiner(word: &Keyword) -> bool {
+    JOINERS.split(' ').any(|joiner| joiner == word.identity())
+}
+
 /// The longest runs of words that name tags, and each other word by itself.
 fn split(db: &Connection, whole: &Keyword) -> Result<Vec<Named>, Error> {
     let named = |text: &str| {
         for name in [Some(text), text.strip_suffix('s')].into_iter().flatten().filter_map(Keyword::parse) {
-            let mut tags = tags::covered_by(db, &name)?;
+            // `the` is not the tag `Thé`.
+            let mut tags = if is_joiner(&name) { tags::covered_by(db, &name) } else { tags::meant_by(db, &name) }?;
             let sql = "SELECT EXISTS (SELECT 1 FROM marks WHERE tag = ? AND standing <> 'program')";
             tags.retain(|(id, _)| db.value(sql, [id]).unwrap_or(true));
             if !tags.is_empty() {
