@@ -67,9 +67,11 @@ impl Library {
                  FROM photos f WHERE id {IN_FILE_ORDER}"
             );
             let (photos, keyworded, offline): (u32, u32, u32) = db.one(&sql, [])?;
-            let sql = "SELECT count(*) FILTER (WHERE standing <> 'rejected'), count(*) FILTER (WHERE standing = 'rejected')
-                       FROM decisions d WHERE EXISTS (SELECT 1 FROM photos WHERE picture = d.picture)";
-            let (accepted, rejected): (u32, u32) = db.one(sql, [])?;
+            let sql = format!(
+                "SELECT count(*) FILTER (WHERE standing <> 'rejected'), count(*) FILTER (WHERE standing = 'rejected')
+                 FROM decisions d WHERE picture {IN_FILE_ORDER} AND EXISTS (SELECT 1 FROM photos WHERE picture = d.picture)"
+            );
+            let (accepted, rejected): (u32, u32) = db.one(&sql, [])?;
             let sql = format!(
                 "SELECT path, state = 'failed', iif(state IN ('failed', 'online'), problem, NULL), {IS_MISSING} AS is_missing
                  FROM files WHERE state = 'failed' OR problem NOT NULL OR is_missing ORDER BY state, path"
