@@ -190,7 +190,7 @@ pub(crate) fn hand_on(db: &Connection, gone: &[i64]) -> Result<(), Error> {
 fn assign(db: &Connection, file: i64, tag: i64) -> Result<(), Error> {
     let sql = format!("DELETE FROM keywords WHERE tag = ?2 AND standing = 'removed' AND file IN ({MEMBERS})");
     if db.run(&sql, [file, tag])? > 0 {
-        learning::note_change(db, db.value("SELECT picture FROM files WHERE id = ?", [file])?)?;
+        learning::note_file(db, file)?;
     }
     let sql = format!(
         "INSERT INTO assignments SELECT id, ?2, 'pending' FROM ({MEMBERS}) WHERE true

@@ -85,6 +85,10 @@ pub fn note_change(db: &Connection, picture: i64) -> Result<(), Error> {
     db.run("INSERT OR REPLACE INTO lessons (picture) VALUES (?)", [picture]).map(drop)
 }
 
+pub fn note_file(db: &Connection, file: i64) -> Result<(), Error> {
+    note_change(db, db.value("SELECT picture FROM files WHERE id = ?", [file])?)
+}
+
 /// Has everything learned again.
 pub fn start_over(db: &Connection) -> Result<(), Error> {
     db.run("DELETE FROM settings WHERE name = 'model'", [])?;

@@ -91,7 +91,7 @@ pub fn related(py: Python, request: &Request, model: Option<&Model>) -> PyResult
     }
     job::run(py, all_cores(), move |caller| {
         let Some(model) = model else { return Ok(suggested(related_in_meaning(&caller.store()?, &request)?)) };
-        warn_of_unknown(request.given.iter().filter(|tag| !model.knows(tag)));
+        warn_of_unknown(model.unused(&request));
         Ok(suggested(model.related(&request)?))
     })
 }

@@ -39,7 +39,7 @@ impl Related {
         let tags = self.options.with_threads(|| match &self.model {
             Some(path) => {
                 let model = Model::load(path)?;
-                warn_of_unknown(request.given.iter().filter(|tag| !model.knows(tag)));
+                warn_of_unknown(model.unused(&request));
                 Ok(model.related(&request)?)
             }
             None => anyhow::Ok(related_in_meaning(&progress::store()?, &request)?),

@@ -20,7 +20,7 @@ use crate::catalogue::Sql;
 use crate::paths::{self, Stored};
 use crate::photos::MEMBERS;
 use crate::tags::Spelled;
-use crate::{Error, Filter, Library, Standing};
+use crate::{Error, Filter, Library, Standing, learning};
 pub use journal::{WriteEntry, WriteState};
 pub(crate) use journal::{entries, reverted};
 pub(crate) use undo::forget_places;
@@ -308,7 +308,9 @@ impl Job {
             let sql = format!(
                 "DELETE FROM keywords WHERE is_ours AND standing <> 'removed' AND file IN ({MEMBERS}) AND tag IN (SELECT id FROM tags WHERE identity = ?2)"
             );
-            db.run(&sql, (self.file, tag.identity()))?;
+            if db.run(&sql, (self.file, tag.identity()))? > 0 {
+                learning::note_file(db, self.file)?;
+            }
         }
         // The files may return to their stamp of the last scan, as when a new sidecar is deleted.
         if !plan.changes.is_empty() || !self.wish.add.is_empty() {

@@ -112,7 +112,7 @@ fn mark_unwritten(
         let values = (file, tag.identity());
         db.run(&format!("UPDATE assignments SET state = 'pending' WHERE state = 'written' AND {own}"), values.clone())?;
         if db.run(&format!("DELETE FROM keywords WHERE is_ours AND standing <> 'removed' AND {own}"), values)? > 0 {
-            learning::note_change(db, db.value("SELECT picture FROM files WHERE id = ?", [file])?)?;
+            learning::note_file(db, file)?;
         }
     }
     forget_places(db, file)?;

@@ -237,6 +237,12 @@ impl Model {
         self.method.knows(tag)
     }
 
+    /// Those of the request's given tags that it cannot make use of, such as another user's own.
+    pub fn unused<'a>(&self, request: &'a Request) -> impl Iterator<Item = &'a Keyword> {
+        let is_hidden = |tag| self.method.as_learned().is_some_and(|learned| learned.heard(request, [tag]).is_empty());
+        request.given.iter().filter(move |tag| !self.knows(tag) || is_hidden(tag))
+    }
+
     pub(crate) fn method(&self) -> &dyn Method {
         &*self.method
     }

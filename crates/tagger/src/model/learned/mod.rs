@@ -140,7 +140,7 @@ impl Learned {
     }
 
     /// Another user's private tag is an unknown word, or typing it would show that it exists, and what it goes with.
-    fn heard<'a>(&self, request: &Request, typed: impl IntoIterator<Item = &'a Keyword>) -> Vec<usize> {
+    pub(super) fn heard<'a>(&self, request: &Request, typed: impl IntoIterator<Item = &'a Keyword>) -> Vec<usize> {
         let is_heard = self.hearing(request);
         typed.into_iter().filter_map(|tag| self.tags.counts.find(tag)).filter(|&tag| is_heard(tag)).collect()
     }
