@@ -26,6 +26,10 @@ pub enum TableError {
     NotText(usize),
     #[error("it has no header in its first {} rows. Its first line should name the columns `{}`", MOST_TITLES + 1, .0.join("` and `"))]
     NoHeader(Vec<&'static str>),
+    #[error("its header, in line {line}, has no column `{column}`")]
+    NoColumn { line: usize, column: &'static str },
+    #[error("{first:?} and {second:?} may each be the column `{column}`. Give that name to the one that is meant")]
+    Ambiguous { column: &'static str, first: String, second: String },
     #[error("line {line} names the column `{column}` twice")]
     ColumnTwice { line: usize, column: &'static str },
     #[error(
@@ -56,20 +60,43 @@ pub fn rows<const N: usize>(
     columns: [&'static str; N],
     required: usize,
 ) -> Result<impl Iterator<Item = Result<(usize, [String; N]), TableError>>, TableError> {
-    rows_with_list(text, columns, required, None)
+    Ok(Header::find(text, columns.map(|name| Column { name, aliases: "" }), required)?.rows(text, None))
 }
 
-/// Like [`rows`], where the column with the index `list` holds items between semicolons.
-pub(crate) fn rows_with_list<const N: usize>(
-    text: &str,
-    columns: [&'static str; N],
-    required: usize,
-    list: Option<usize>,
-) -> Result<impl Iterator<Item = Result<(usize, [String; N]), TableError>>, TableError> {
-    let required = Vec::from_iter(columns.into_iter().take(required));
-    let header = Header::find(text, columns, &required)?;
-    let below = records(text, header.delimiter).skip_while(move |row| row.line <= header.line);
-    Ok(below.filter(move |row| !row.is_header(&required)).map(move |row| Ok((row.line, header.values(row, list)?))))
+/// A column that is wanted.
+#[derive(Clone, Copy)]
+pub(crate) struct Column {
+    pub name: &'static str,
+    /// Its other names, between spaces. Each has only the letters of what it stands for: `userid` for `User ID`.
+    pub aliases: &'static str,
+}
+
+impl Column {
+    /// The places of the titles that are its name or, if there is none, one of its aliases.
+    fn places(&self, titles: &[String]) -> Vec<usize> {
+        let all = |fits: &dyn Fn(&str) -> bool| Vec::from_iter((0..titles.len()).filter(|&at| fits(&titles[at])));
+        let named = all(&|title| title.eq_ignore_ascii_case(self.name));
+        if named.is_empty() { all(&|title| self.has_alias(title)) } else { named }
+    }
+
+    fn has_alias(&self, title: &str) -> bool {
+        let letters = title.chars().filter(|letter| letter.is_alphanumeric()).map(|letter| letter.to_ascii_lowercase());
+        self.aliases.split_whitespace().any(|alias| alias.chars().eq(letters.clone()))
+    }
+
+    /// Which of these titles is its own.
+    fn place(&self, titles: &[String], line: usize) -> Result<Option<usize>, TableError> {
+        let (places, column) = (self.places(titles), self.name);
+        match places[..] {
+            [] | [_] => Ok(places.first().copied()),
+            [first, second, ..] if titles[first].eq_ignore_ascii_case(&titles[second]) => {
+                Err(TableError::ColumnTwice { line, column })
+            }
+            [first, second, ..] => {
+                Err(TableError::Ambiguous { column, first: titles[first].clone(), second: titles[second].clone() })
+            }
+        }
+    }
 }
 
 /// A row that is not blank.
@@ -78,16 +105,6 @@ struct Row {
     /// Trimmed, and without the empty ones at the end.
     cells: Vec<String>,
     has_open_quote: bool,
-}
-
-impl Row {
-    fn places(&self, column: &str) -> impl Iterator<Item = usize> {
-        (0..self.cells.len()).filter(move |&place| self.cells[place].eq_ignore_ascii_case(column))
-    }
-
-    fn is_header(&self, required: &[&str]) -> bool {
-        required.iter().all(|column| self.places(column).next().is_some())
-    }
 }
 
 fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
@@ -114,30 +131,69 @@ pub(crate) fn unquoted(cell: &str) -> &str {
     inside.filter(|inside| cell.starts_with(' ') && !inside.contains('"')).unwrap_or(cell).trim()
 }
 
-struct Header<const N: usize> {
+pub(crate) struct Header<const N: usize> {
     line: usize,
     delimiter: u8,
-    width: usize,
+    titles: Vec<String>,
     /// Of each wanted column.
     places: [Option<usize>; N],
+    required: usize,
 }
 
 impl<const N: usize> Header<N> {
     /// The delimiter is the one that makes a header of one of the first rows.
-    fn find(text: &str, columns: [&'static str; N], required: &[&'static str]) -> Result<Self, TableError> {
-        let header = |delimiter| records(text, delimiter).take(MOST_TITLES + 1).find(|row| row.is_header(required));
-        let found = b",;\t".iter().find_map(|&delimiter| Some((delimiter, header(delimiter)?)));
-        let (delimiter, row) = found.ok_or_else(|| TableError::NoHeader(required.into()))?;
-        if let Some(column) = columns.into_iter().find(|column| row.places(column).count() > 1) {
-            return Err(TableError::ColumnTwice { line: row.line, column });
+    pub fn find(text: &str, columns: [Column; N], required: usize) -> Result<Self, TableError> {
+        let needed = || columns.iter().take(required);
+        let lacks = |row: &Row| needed().filter(|column| column.places(&row.cells).is_empty()).count();
+        let first_rows =
+            |delimiter: u8| records(text, delimiter).take(MOST_TITLES + 1).map(move |row| (delimiter, row));
+        let best = (*b",;\t").into_iter().flat_map(first_rows).min_by_key(|(_, row)| lacks(row));
+        let (delimiter, row) = best
+            .filter(|(_, row)| lacks(row) < required)
+            .ok_or_else(|| TableError::NoHeader(needed().map(|column| column.name).collect()))?;
+        Ok(Self { delimiter, ..Self::of(row.cells, row.line, columns, required)? })
+    }
+
+    /// The header that has these titles.
+    pub fn of(titles: Vec<String>, line: usize, columns: [Column; N], required: usize) -> Result<Self, TableError> {
+        let mut places = [None; N];
+        for (number, column) in columns.iter().enumerate() {
+            places[number] = column.place(&titles, line)?;
+            if number < required && places[number].is_none() {
+                return Err(TableError::NoColumn { line, column: column.name });
+            }
         }
-        let places = columns.map(|column| row.places(column).next());
-        Ok(Self { line: row.line, delimiter, width: row.cells.len(), places })
+        Ok(Self { line, delimiter: b',', titles, places, required })
+    }
+
+    /// The title of each wanted column.
+    pub fn wanted(&self) -> [Option<String>; N] {
+        self.places.map(|place| place.map(|place| self.titles[place].clone()))
+    }
+
+    /// The titles of the columns that are not read.
+    pub fn passed_over(&self) -> impl Iterator<Item = &String> {
+        let titles = self.titles.iter().enumerate();
+        titles.filter(|(at, title)| !title.is_empty() && !self.places.contains(&Some(*at))).map(|(_, title)| title)
+    }
+
+    /// As [`rows`] gives them. The column with the index `list` holds items between semicolons.
+    pub fn rows(
+        self,
+        text: &str,
+        list: Option<usize>,
+    ) -> impl Iterator<Item = Result<(usize, [String; N]), TableError>> {
+        records(text, self.delimiter).filter_map(move |row| {
+            let is_title =
+                |&at: &usize| row.cells.get(at).is_some_and(|cell| cell.eq_ignore_ascii_case(&self.titles[at]));
+            let is_repeat = self.places.iter().take(self.required).flatten().all(is_title);
+            (row.line > self.line && !is_repeat).then(|| Ok((row.line, self.values(row, list)?)))
+        })
     }
 
     fn values(&self, row: Row, list: Option<usize>) -> Result<[String; N], TableError> {
         let Row { line, mut cells, has_open_quote } = row;
-        let (found, expected, delimiter) = (cells.len(), self.width, char::from(self.delimiter));
+        let (found, expected, delimiter) = (cells.len(), self.titles.len(), char::from(self.delimiter));
         if found > expected {
             // Semicolons after a last column that is a list can only stand between more of its items.
             if delimiter != ';' || list.and_then(|list| self.places[list]) != Some(expected - 1) {
@@ -171,8 +227,9 @@ mod tests {
 
     #[test]
     fn a_missing_header_is_described() {
-        let error = rows("tag\ndog\n", ["id", "tag", "user"], 2).err().unwrap();
-        assert!(error.to_string().ends_with("the columns `id` and `tag`"));
+        let error = |text| rows(text, ["id", "tag", "user"], 2).err().unwrap().to_string();
+        assert!(error("1,dog\n").ends_with("the columns `id` and `tag`"));
+        assert_eq!(error("Title\ntag;user\ndog;ann\n"), "its header, in line 2, has no column `id`");
 
         let below_titles = |count| rows(&("Title\n".repeat(count) + "tag\ndog\n"), ["tag"], 1).map(Iterator::count);
         assert_eq!(below_titles(20).unwrap(), 1);

@@ -78,6 +78,16 @@ fn missing_and_damaged_photos_are_listed_and_skipped() {
 }
 
 #[test]
+fn the_columns_that_are_passed_over_are_named() {
+    let lab = Lab::new();
+    lab.write("site.csv", "file,keywords,user_id,views,Shot by\nphotos/0.png,a;b,ann,3,bob\n");
+    let run = lab.run("train site.csv --method cooccurrence --output model").ok();
+    assert!(run.stderr.contains("site.csv: columns passed over: `views`, `Shot by`."), "{run:?}");
+    let run = lab.run("train train.csv --method cooccurrence --output model").ok();
+    assert!(!run.stderr.contains("passed over"), "{run:?}");
+}
+
+#[test]
 fn a_source_that_teaches_nothing_is_refused() {
     let lab = Lab::new();
     lab.write("lost.csv", "path,tags\ngone.png,a;b\n");

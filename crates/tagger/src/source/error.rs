@@ -30,6 +30,10 @@ pub enum SourceError {
     NoPath(usize),
     #[error("line {line} has the tags {tags:?}. Put `;` between tags, or after this one if it is a single tag")]
     Commas { line: usize, tags: String },
+    #[error(
+        "line {line} has {value:?} as its time, and no row shows whether days or months come first. Write it like 2024-12-31"
+    )]
+    DayOrMonth { line: usize, value: String },
     #[error("line {line} has {value:?} as its {column}. Write it like {like}")]
     Value { line: usize, column: &'static str, value: String, like: &'static str },
 

@@ -8,6 +8,7 @@ mod mirflickr;
 mod rows;
 mod split;
 mod tags;
+mod times;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -145,7 +146,7 @@ impl Source {
         let mut listed = match self {
             Self::Folder(path) => folder::list(path, bench)?,
             Self::Mirflickr(mirflickr, labels) => mirflickr.list(*labels).map_err(unusable)?,
-            Self::Manifest(path) => manifest::list(path).map_err(unusable)?,
+            Self::Manifest(path) => manifest::list(path, |warning| bench.warn(warning)).map_err(unusable)?,
             Self::Table(table) => rows::list((1..).zip(table.iter().cloned()).map(Ok)).map_err(unusable)?,
         };
         for Listed { path, keywords, rejected, .. } in &mut listed {

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use tagwright_photo::Keyword;
-use tagwright_photo::metadata::{CaptureTime, Gps, Precision};
+use tagwright_photo::metadata::Gps;
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Circumstances, Listed, SourceError};
+use super::{Circumstances, Listed, SourceError, times};
 
 /// One row of a table. What is unknown is empty.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -24,33 +24,31 @@ pub struct Row {
 
 /// Takes rows with their line numbers. Those with the same path and user are one photo, so each tag may have its own.
 pub(super) fn list(rows: impl Iterator<Item = Result<(usize, Row), SourceError>>) -> Result<Vec<Listed>, SourceError> {
-    let (mut photos, mut places) = (Vec::<Listed>::new(), HashMap::new());
+    let (mut photos, mut places, mut dated) = (Vec::<Listed>::new(), HashMap::new(), Vec::new());
     for row in rows {
         let (line, Row { path, tags, rejected, user, time, latitude, longitude }) = row?;
         if path.as_os_str().is_empty() {
             return Err(SourceError::NoPath(line));
         }
-        let (taken, gps) = (taken(&time, line)?, position(&latitude, &longitude, line)?);
+        let gps = position(&latitude, &longitude, line)?;
         let place = *places.entry((path.clone(), user.clone())).or_insert(photos.len());
         if place == photos.len() {
             let circumstances =
-                Circumstances { user: Some(user).filter(|user| !user.is_empty()), taken, gps, ..Default::default() };
+                Circumstances { user: Some(user).filter(|user| !user.is_empty()), gps, ..Default::default() };
             photos.push(Listed { path, keywords: Vec::new(), rejected: Vec::new(), circumstances });
         }
         let keyword = |tag: &String| Keyword::parse(&String::from_iter(tag.nfc()));
         photos[place].keywords.extend(tags.iter().filter_map(keyword));
         photos[place].rejected.extend(rejected.iter().filter_map(keyword));
+        if !time.is_empty() {
+            dated.push((place, line, time));
+        }
+    }
+    let order = dated.iter().find_map(|(_, _, time)| times::order(time));
+    for (place, line, time) in dated {
+        photos[place].circumstances.taken.get_or_insert(times::read(&time, order, line)?);
     }
     Ok(photos)
-}
-
-fn taken(text: &str, line: usize) -> Result<Option<CaptureTime>, SourceError> {
-    if text.is_empty() {
-        return Ok(None);
-    }
-    let is_all_read = |time: &CaptureTime| time.precision == Precision::Second || text.len() <= "2024-12-31".len();
-    let error = || SourceError::Value { line, column: "time", value: text.into(), like: "2024-12-31 18:30:00" };
-    CaptureTime::parse(text).filter(is_all_read).map(Some).ok_or_else(error)
 }
 
 fn position(latitude: &str, longitude: &str, line: usize) -> Result<Option<Gps>, SourceError> {
