@@ -52,16 +52,23 @@ pub enum Span {
     Period(Period),
 }
 
+const USUAL_DAYS: u16 = 30;
+
 impl Default for Span {
     fn default() -> Self {
-        Self::Latest(30)
+        Self::Latest(USUAL_DAYS)
     }
 }
 
-impl FromStr for Span {
-    type Err = Error;
+/// A text that is no [`Span`].
+#[derive(Debug, thiserror::Error)]
+#[error("{0}. For the latest days, write day, week, month, year, or their number like 90d")]
+pub struct BadSpan(Error);
 
-    fn from_str(text: &str) -> Result<Self, Error> {
+impl FromStr for Span {
+    type Err = BadSpan;
+
+    fn from_str(text: &str) -> Result<Self, BadSpan> {
         let days = match text.trim().to_lowercase().as_str() {
             "day" => Some(1),
             "week" => Some(7),
@@ -69,11 +76,17 @@ impl FromStr for Span {
             "year" => Some(365),
             other => other.strip_suffix('d').and_then(|days| days.parse().ok()).filter(|&days| days > 0),
         };
-        days.map_or_else(|| text.parse().map(Self::Period), |days| Ok(Self::Latest(days)))
+        days.map_or_else(|| text.parse().map(Self::Period).map_err(BadSpan), |days| Ok(Self::Latest(days)))
     }
 }
 
 impl Span {
+    /// The default, but at most the later half of these days, so that there are earlier ones to compare with.
+    pub(crate) fn usual_within(oldest: Date, newest: Date) -> Self {
+        let days = newest.duration_since(oldest).as_hours() / 24 + 1;
+        Self::Latest((days / 2).clamp(1, USUAL_DAYS.into()) as u16)
+    }
+
     /// Its first and last day, for photos from `oldest` to `newest`.
     pub(crate) fn days(self, oldest: Date, newest: Date) -> (Date, Date) {
         match self {

@@ -85,6 +85,9 @@ impl Server {
     /// Answers requests until the process is told to stop. Work in the background ends with the process.
     pub fn run(self) -> Result<(), Error> {
         tracing::info!(address = %self.listener.local_addr()?, "listening");
+        if let Some(advice) = &self.service.advice {
+            tracing::warn!("{advice}");
+        }
         let _context = self.runtime.enter();
         background::start(&self.service)?;
         self.runtime.block_on(http::connections::serve(self.listener, self.router, self.stop));

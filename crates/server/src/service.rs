@@ -27,6 +27,8 @@ pub struct Service {
     pub site: Site,
     /// Each with its identity, for completion.
     pub base_tags: Vec<(String, TagUse)>,
+    /// What whoever starts it should know.
+    pub advice: Option<String>,
     /// Wakes the site's learning.
     pub news: Notify,
     pub queues: Queues,
@@ -96,6 +98,15 @@ impl Service {
         let library = Arc::new(library.with_listener(jobs.listener()).deferring_upkeep());
         let suggests_from_library = candidates.model.is_none() && candidates.vocabulary.is_none();
         let site = Site::open(library.clone(), &candidates)?;
+        let base_tags = site.base_tags()?;
+        let only_model = candidates.model.as_ref().filter(|_| !candidates.fill && candidates.vocabulary.is_none());
+        let (public, all) = (base_tags.len(), only_model.map_or(0, |model| model.training_tags().len()));
+        let advice = (2 * public < all).then(|| {
+            format!(
+                "only {public} of the model's {all} tags are offered to everybody, since a tag needs five users. \
+                 Add --fill, or many lists may be short or empty"
+            )
+        });
         let with_identity = |tag: TagUse| (tagwright_photo::Keyword::fold(&tag.tag.path()), tag);
         Ok(Self {
             store: store.clone(),
@@ -105,7 +116,8 @@ impl Service {
             library,
             folders,
             jobs,
-            base_tags: site.base_tags()?.into_iter().map(with_identity).collect(),
+            base_tags: base_tags.into_iter().map(with_identity).collect(),
+            advice,
             site,
             news: Notify::new(),
             queues: Queues::new(threads.get())?,

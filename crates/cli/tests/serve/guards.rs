@@ -67,7 +67,7 @@ fn every_refusal_is_json_with_its_cause() {
         (&many_tags, b"", 400, "200 tags"),
         ("POST /v1/rerank", b"{", 400, "JSON"),
         ("POST /v1/rerank", br#"{"handle": "AAAA"}"#, 400, "handle"),
-        ("GET /v1/trends?period=soon", b"", 400, "soon"),
+        ("GET /v1/trends?period=soon", b"", 400, "week, month, year"),
         ("GET /v1/library/photos/404", b"", 404, "photo"),
     ];
     for (line, body, status, cause) in cases {

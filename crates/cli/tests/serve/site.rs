@@ -82,12 +82,69 @@ fn a_rise_in_the_stream_needs_five_users_however_often_they_upload() {
 fn a_user_searches_only_their_own_uploads() {
     let server = Server::start();
     let [cat, rocket] = ["cat", "rocket"].map(|name| server.suggest(SITE, name, ""));
-    server.feedback(&cat["handle"], "ann", &["Bella"], &[]);
+    server.feedback(&cat["handle"], "ann", &["Bella", "Zorblax Miller"], &[]);
     server.feedback(&rocket["handle"], "ann", &["launch"], &[]);
     let search = |query: &str| server.get(SITE, &format!("/v1/search?{query}"))["hits"].clone();
     assert_eq!(search("q=rocket&user=ann")[0]["picture"], rocket["picture"]);
     assert_eq!(search("q=bella&user=ann")[0]["picture"], cat["picture"]);
     assert_eq!(search("q=rocket&user=bob"), json!([]));
+    assert_eq!(search("q=zorblax&user=ann")[0]["picture"], cat["picture"]);
+    for (query, hits) in [("q=cat", 1), ("q=pizza", 0), ("q=pizza&min_confidence=0", 2)] {
+        assert_eq!(search(&format!("{query}&user=ann")).as_array().unwrap().len(), hits, "{query}");
+    }
+}
+
+#[test]
+fn a_bare_name_in_feedback_means_the_only_tag_of_that_name() {
+    let server = Server::start();
+    let [cat, rocket] = ["cat", "rocket"].map(|name| server.suggest(SITE, name, ""));
+    let accepted = |upload: &Value, user: &str, name: &str| {
+        server.feedback(&upload["handle"], user, &[name], &[]);
+        rerank(&server, &upload["handle"], user)["tags"][0]["hierarchy"].take()
+    };
+    let built_in = &cat["tags"].as_array().unwrap().iter().find(|tag| tag["tag"] == "cat").unwrap()["hierarchy"];
+    assert!(built_in.as_array().unwrap().len() > 1);
+    assert_eq!(&accepted(&cat, "ann", "cat"), built_in);
+
+    server.feedback(&cat["handle"], "bob", &["Pets|Zorblax"], &[]);
+    assert_eq!(accepted(&rocket, "bob", "Zorblax"), json!(["Pets", "Zorblax"]));
+    assert_eq!(accepted(&rocket, "cy", "Zorblax"), json!(["Zorblax"]));
+    server.feedback(&cat["handle"], "di", &["Pets|Zorblax", "Toys|Zorblax"], &[]);
+    assert_eq!(accepted(&rocket, "di", "Zorblax"), json!(["Zorblax"]));
+}
+
+#[test]
+fn a_young_stream_is_compared_with_its_first_half() {
+    let server = Server::start();
+    let catalogue = rusqlite::Connection::open(server.home.path().join("catalogue.db")).unwrap();
+    let sql = "INSERT INTO site_sightings VALUES ('upload', '', ?, '', '', 1)";
+    for day in 20200101..=20200110 {
+        catalogue.execute(sql, [day]).unwrap();
+    }
+    let trends = server.get(SITE, "/v1/trends");
+    assert!(trends["from"] == "2020-01-06" && trends["earlier_photos"] == 5, "{trends}");
+    assert_eq!(server.get(SITE, "/v1/trends?period=30d")["photos"], 10);
+    catalogue.execute(sql, [20190101]).unwrap();
+    assert_eq!(server.get(SITE, "/v1/trends")["from"], "2019-12-12");
+}
+
+#[test]
+#[ignore = "needs the text tower"]
+fn a_model_file_keeps_each_users_tags_for_them_and_a_deletion_says_so() {
+    let server = Server::with(|command, home| {
+        let rows = [("cat", "Pets|Zorblax,ann"), ("coffee", "Quux,ann"), ("rocket", "launch,bob")];
+        let rows = rows.map(|(name, rest)| format!("{},{rest}\n", example(name)));
+        fs::write(home.join("photos.csv"), format!("path,tags,user_id\n{}", rows.concat())).unwrap();
+        let trained =
+            tagwright().args(["train", "photos.csv", "--output", "model"]).current_dir(home).output().unwrap();
+        assert!(trained.status.success(), "{trained:?}");
+        command.args(["--model", "model"]).env_remove("HF_HUB_OFFLINE");
+    });
+    let completes = |user: &str| has(&server.get(SITE, &format!("/v1/complete?prefix=zorb&user={user}")), "Zorblax");
+    assert!(completes("ann") && !completes("bob"));
+    assert!(server.log().contains("Add --fill"), "{}", server.log());
+    assert_eq!(delete(&server, "ann"), json!({"photos": 0, "photos_in_model": 2}));
+    assert_eq!(delete(&server, "zoe")["photos_in_model"], 0);
 }
 
 #[test]

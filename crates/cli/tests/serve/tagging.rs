@@ -12,16 +12,23 @@ fn suggestions_are_those_of_tag_from_a_body_or_a_form() {
         assert_eq!(server.suggest(token, "cat", query)["tags"], wanted["tags"]);
     }
 
-    let send_form = |field: &str| {
-        let opening = format!("--edge\r\nContent-Disposition: form-data; name=\"{field}\"; filename=\"a.jpg\"\r\n\r\n");
-        let form = [opening.as_bytes(), &photo("cat"), b"\r\n--edge--\r\n"].concat();
+    let send_form = |fields: &[&str]| {
+        let part = |field: &&str| {
+            let opening = format!("--edge\r\nContent-Disposition: form-data; name=\"{field}\"\r\n\r\n");
+            [opening.into_bytes(), if *field == "user" { b"ann".to_vec() } else { photo("cat") }, "\r\n".into()]
+                .concat()
+        };
+        let form = Vec::from_iter(fields.iter().flat_map(part).chain(*b"--edge--\r\n"));
         let kind = "Content-Type: multipart/form-data; boundary=edge\r\n";
         Answer::read(
             server.begin([head(SITE, &format!("POST /v1/suggest?{query}"), form.len(), kind).into(), form].concat()),
         )
     };
-    assert_eq!(send_form("photo").ok()["tags"], wanted["tags"]);
-    send_form("picture").refuses(400, "`photo`");
+    assert_eq!(send_form(&["photo"]).ok()["tags"], wanted["tags"]);
+    send_form(&["picture"]).refuses(400, "`photo`");
+    send_form(&["user", "photo"]).refuses(400, "also has `user`");
+    send_form(&["photo", "user"]).refuses(400, "also has `user`");
+    send_form(&["photo", "photo"]).refuses(400, "also has `photo`");
 }
 
 #[test]

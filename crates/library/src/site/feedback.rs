@@ -25,6 +25,7 @@ impl Site {
         accepted: &[Keyword],
         rejected: &[Keyword],
     ) -> Result<(), Error> {
+        let [accepted, rejected] = &[accepted, rejected].map(|typed| self.meant(user, upload.id, typed));
         accepted.iter().chain(rejected).try_for_each(|tag| tags::parse(&tag.to_string()).map(drop))?;
         let refused: HashSet<_> = rejected.iter().map(Keyword::identity).collect();
         let refuse = |tag: &Keyword, cause| Err(Error::BadTag { tag: tag.to_string(), cause });
@@ -64,9 +65,9 @@ impl Site {
         self.catch_up()
     }
 
-    /// Deletes all that is stored of a user, and says for how many photos they had given feedback.
+    /// Deletes all that the catalogue has of a user, and says for how many photos they had given feedback.
     ///
-    /// The model has it until [`Site::learn`] has run.
+    /// The model has it until [`Site::learn`] has run, and [`Site::in_base_model`] stays.
     pub fn forget(&self, user: &str) -> Result<usize, Error> {
         let photos = self.change(|db| {
             self.unsaved().forget(user);

@@ -89,6 +89,18 @@ impl Ledger {
         new.into_iter().map(|(_, example)| example.clone()).collect()
     }
 
+    /// The tags that this user has accepted or rejected.
+    pub fn judged_by(&self, user: &str) -> impl Iterator<Item = &Keyword> {
+        let tallies = self.users.get(user).into_iter().flat_map(|user| user.tags.values());
+        tallies.filter(|tally| tally.accepted + tally.rejected > 0).map(|tally| &tally.keyword)
+    }
+
+    /// The tags of five users, each after its identity and before its number of photos.
+    pub fn public(&self) -> impl Iterator<Item = (&str, &Keyword, isize)> {
+        let public = self.tags.iter().filter(|(_, tag)| tag.users >= PUBLIC_FROM as isize);
+        public.map(|(identity, tag)| (identity.as_str(), &tag.keyword, tag.photos))
+    }
+
     pub fn unwanted_by(&self, user: &str) -> impl Iterator<Item = &Keyword> {
         let tallies = self.users.get(user).into_iter().flat_map(|user| user.tags.values());
         tallies.filter(|tally| tally.accepted == 0 && tally.rejected >= UNWANTED_FROM).map(|tally| &tally.keyword)
@@ -147,14 +159,20 @@ impl Site {
         Ok(())
     }
 
-    /// The accepted tags that this user may see and whose identity is `wanted`: their own, then those of five users.
+    /// The tags that this user may see and whose identity is `wanted`: their own, in feedback or in the base model, and
+    /// then those that five users have accepted.
     pub fn tags(&self, user: Option<&str>, wanted: impl Fn(&str) -> bool) -> Vec<TagUse> {
-        let ledger = self.ledger();
-        let own = user.and_then(|user| ledger.users.get(user)).into_iter().flat_map(|user| &user.tags);
-        let own = own.filter(|(identity, tally)| tally.accepted > 0 && wanted(identity));
-        let public = ledger.tags.iter().filter(|(identity, tag)| tag.users >= PUBLIC_FROM as isize && wanted(identity));
-        let own = own.map(|(_, tally)| (0, -tally.accepted, &tally.keyword));
-        let mut all = Vec::from_iter(own.chain(public.map(|(_, tag)| (1, -tag.photos, &tag.keyword))));
+        let (trained, ledger) = (user.map(|user| self.in_base_model(user).1).unwrap_or_default(), self.ledger());
+        let accepted = user.and_then(|user| ledger.users.get(user)).into_iter().flat_map(|user| &user.tags);
+        let accepted = accepted.filter(|(identity, tally)| tally.accepted > 0 && wanted(identity));
+        let accepted = accepted.map(|(_, tally)| (&tally.keyword, tally.accepted));
+        let trained = trained.iter().filter(|(tag, _)| wanted(&tag.identity()));
+        let mut own = HashMap::new();
+        for (keyword, photos) in accepted.chain(trained.map(|(tag, photos)| (tag, photos as isize))) {
+            own.entry(keyword.identity()).or_insert((0, 0, keyword)).1 -= photos;
+        }
+        let public = ledger.public().filter(|(identity, ..)| wanted(identity));
+        let mut all = Vec::from_iter(own.into_values().chain(public.map(|(_, tag, photos)| (1, -photos, tag))));
         all.sort_unstable();
         all.into_iter()
             .map(|(_, photos, keyword)| TagUse { tag: keyword.into(), photos: photos.unsigned_abs() })

@@ -5,6 +5,7 @@
 mod feedback;
 mod learning;
 mod ledger;
+mod names;
 mod packing;
 mod search;
 mod stream;
@@ -13,12 +14,14 @@ mod suggest;
 use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard};
 
 use rusqlite::Connection;
+use tagwright_photo::Keyword;
 use tagwright_tagger::zero_shot::ZeroShot;
-use tagwright_tagger::{Candidates, PUBLIC_FROM, Recommender};
+use tagwright_tagger::{Candidates, PUBLIC_FROM, Recommender, TagCounts};
 
 use crate::{Error, Library};
 use learning::Taught;
 use ledger::Ledger;
+use names::Namesakes;
 pub use packing::{pack_upload, unpack_upload};
 pub use search::UploadHit;
 
@@ -27,6 +30,8 @@ pub struct Site {
     library: Arc<Library>,
     /// What is suggested before any feedback.
     base: Candidates,
+    /// The vocabulary's tags, and those that are offered to anybody before any feedback.
+    base_names: [Namesakes; 2],
     untaught: Arc<Recommender>,
     taught: RwLock<Arc<Taught>>,
     ledger: RwLock<Ledger>,
@@ -40,9 +45,10 @@ impl Site {
     /// The site in this library's catalogue. Its model has none of the feedback until [`Site::learn`] has run.
     pub fn open(library: Arc<Library>, base: &Candidates) -> Result<Self, Error> {
         let untaught = Arc::new(Recommender::load(&library.store, base.clone())?);
-        let site = Self {
+        let mut site = Self {
             library,
             base: base.clone(),
+            base_names: Default::default(),
             taught: RwLock::new(Arc::new(Taught::nothing(untaught.clone(), 0))),
             untaught,
             ledger: RwLock::default(),
@@ -50,12 +56,20 @@ impl Site {
             built_in: ZeroShot::built_in(),
             unsaved: Mutex::default(),
         };
+        let vocabulary = base.vocabulary.iter().flat_map(|vocabulary| vocabulary.tags()).map(|tag| tag.keyword.clone());
+        let offered = site.base_tags()?.into_iter().filter_map(|offered| Keyword::new(offered.tag.hierarchy));
+        site.base_names = [Namesakes::among(vocabulary), Namesakes::among(offered)];
         site.catch_up().map(|()| site)
     }
 
     /// Whether the built-in tags are among those that it suggests.
     pub fn has_built_in_tags(&self) -> bool {
         self.base.fill || self.base.model.is_none() && self.base.vocabulary.is_none()
+    }
+
+    /// How many of a user's photos its base model was trained on, and their tags. No deletion reaches these.
+    pub fn in_base_model(&self, user: &str) -> (usize, TagCounts) {
+        self.base.model.as_ref().map(|model| model.of_user(user)).unwrap_or_default()
     }
 
     fn ledger(&self) -> RwLockReadGuard<'_, Ledger> {

@@ -10,12 +10,15 @@ use super::Site;
 use super::packing::texts;
 use crate::Error;
 
+/// The least score by default, as in a library.
+const LIKELY: f32 = 0.5;
+
 /// An upload that was found.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct UploadHit {
     /// What identifies its picture.
     pub picture: String,
-    /// 1 if the query is one of its tags, or else the probability that the query fits.
+    /// 1 if the query is one of its tags or words of one, or else the probability that the query fits.
     pub score: f32,
     /// The tags that its user accepted.
     pub accepted: Vec<String>,
@@ -25,11 +28,19 @@ impl Site {
     /// The best of the uploads for which this user has given feedback, which were encoded at this speed.
     ///
     /// Words that are neither a built-in tag nor one of the user's need the text tower.
-    pub fn search(&self, user: &str, words: &Keyword, top: usize, speed: Speed) -> Result<Vec<UploadHit>, Error> {
-        let (examples, is_sought) =
-            (Vec::from_iter(self.ledger().examples_of(user).cloned()), covering(std::slice::from_ref(words)));
+    pub fn search(
+        &self,
+        user: &str,
+        words: &Keyword,
+        top: usize,
+        min_confidence: Option<f32>,
+        speed: Speed,
+    ) -> Result<Vec<UploadHit>, Error> {
+        let examples = Vec::from_iter(self.ledger().examples_of(user).cloned());
+        let (is_covered, phrase) = (covering(std::slice::from_ref(words)), spaced(&words.to_string()));
+        let is_sought = |tag: &Keyword| is_covered(tag) || spaced(tag.name()).contains(&phrase);
         let is_own_word =
-            Probe::built_in(words).is_none() && examples.iter().flat_map(|example| &example.keywords).any(&is_sought);
+            Probe::built_in(words).is_none() && examples.iter().flat_map(|example| &example.keywords).any(is_sought);
         let probe = if is_own_word || examples.is_empty() {
             self.recommender().model().and_then(|model| Probe::of_tag(model, words))
         } else {
@@ -39,13 +50,13 @@ impl Site {
         let (mut hits, is_named) = (Vec::new(), naming([words]));
         for example in examples.iter().filter(|example| !example.rejected.iter().any(&is_named)) {
             let score = match &probe {
-                _ if example.keywords.iter().any(&is_sought) => Some(1.0),
+                _ if example.keywords.iter().any(is_sought) => Some(1.0),
                 Some(probe) => self
                     .evidence(user, example.id)?
                     .map(|(seen, rivalry)| probe.confidence(&seen.vectors(), &rivalry, seen.is_blank())),
                 None => None,
             };
-            hits.extend(score.map(|score| UploadHit {
+            hits.extend(score.filter(|&score| score >= min_confidence.unwrap_or(LIKELY)).map(|score| UploadHit {
                 picture: example.id.to_string(),
                 score,
                 accepted: texts(&example.keywords),
@@ -55,4 +66,9 @@ impl Site {
         hits.truncate(top);
         Ok(hits)
     }
+}
+
+/// With a space on each side of each word, so that only whole words are found in it.
+fn spaced(text: &str) -> String {
+    format!(" {} ", Keyword::fold(text).replace([',', '-'], " "))
 }

@@ -64,11 +64,9 @@ impl Site {
             _ => Vec::new(),
         };
         let topics = Vec::from_iter(topics.into_iter().map(|topic| topic.keyword));
-        self.unsaved().add(
-            request.circumstances.user.as_deref(),
-            &[&request.given[..], &upload.keywords].concat(),
-            &topics,
-        );
+        let user = request.circumstances.user.as_deref();
+        let tags = user.map(|user| self.meant(user, upload.id, &[&request.given[..], &upload.keywords].concat()));
+        self.unsaved().add(user, &tags.unwrap_or_default(), &topics);
     }
 
     /// Stores the uploads that have been noted since it was last called.
@@ -84,7 +82,9 @@ impl Site {
     }
 
     /// What rises in the stream, by the day of upload in UTC. A tag of fewer than five users has no part in it.
-    pub fn trends(&self, span: Span) -> Result<Trends, Error> {
+    ///
+    /// The default span is the latest 30 days, or the later half of a stream of under 60.
+    pub fn trends(&self, span: Option<Span>) -> Result<Trends, Error> {
         self.save_stream()?;
         let days = |kind: &str, identity: &str| {
             let sql = "SELECT day, sum(count) FROM site_sightings WHERE kind = ? AND identity = ? GROUP BY day";
@@ -102,7 +102,10 @@ impl Site {
                 series.push(Series { tag, kind, days: days(name, &identity)? });
             }
         }
-        match Trends::of(span, &days("upload", "")?, &series) {
+        let uploads = days("upload", "")?;
+        let ends = uploads.iter().min().zip(uploads.iter().max());
+        let span = span.or(ends.map(|(oldest, newest)| Span::usual_within(oldest.0, newest.0))).unwrap_or_default();
+        match Trends::of(span, &uploads, &series) {
             Err(Error::NoDates) => {
                 let (first, last) = span.days(today(), today());
                 Ok(Trends {

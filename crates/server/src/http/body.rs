@@ -62,7 +62,7 @@ pub async fn receive(head: &Parts, mut body: Body, most: usize) -> Result<Receiv
     Ok(Received { bytes: bytes.into(), _share: share })
 }
 
-/// The file that is the body, or in a multipart form the field of this name.
+/// The file that is the body, or in a multipart form the only field, which has this name.
 pub async fn receive_file(request: Request, field_name: &str) -> Result<Received, Problem> {
     let (head, body) = request.into_parts();
     let received = receive(&head, body, limits::PHOTO_BYTES).await?;
@@ -73,14 +73,25 @@ pub async fn receive_file(request: Request, field_name: &str) -> Result<Received
     let broken = |cause: String| Problem::bad_request(format!("the form is broken: {cause}"));
     let form = Multipart::from_request(Request::from_parts(head, received.bytes.into()), &()).await;
     let mut form = form.map_err(|cause| broken(cause.body_text()))?;
+    let (mut file, mut other) = (None, None);
     // Looking through a form occupies a thread that serves connections.
     for _ in 0..limits::FORM_FIELDS {
         let Some(field) = form.next_field().await.map_err(|cause| broken(cause.body_text()))? else { break };
-        if field.name() == Some(field_name) {
-            return Ok(Received { bytes: field.bytes().await.map_err(|cause| broken(cause.body_text()))?, ..received });
+        if file.is_none() && field.name() == Some(field_name) {
+            file = Some(field.bytes().await.map_err(|cause| broken(cause.body_text()))?);
+        } else {
+            other = Some(format!("{:.60}", field.name().unwrap_or_default()));
         }
     }
-    Err(Problem::bad_request(format!("none of the form's first {} fields is `{field_name}`", limits::FORM_FIELDS)))
+    let no_file = || format!("none of the form's first {} fields is `{field_name}`", limits::FORM_FIELDS);
+    let bytes = file.ok_or_else(|| Problem::bad_request(no_file()))?;
+    match other {
+        None => Ok(Received { bytes, ..received }),
+        Some(other) => Err(Problem::bad_request(format!(
+            "a form takes one `{field_name}` and nothing else, but this one also has `{other}`. \
+             Put parameters in the URL, like ?user=ann&top=5"
+        ))),
+    }
 }
 
 #[cfg(test)]

@@ -131,14 +131,15 @@ impl From<Wanted> for Request {
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct When {
-    /// `30d`, which is the default, `week`, `month`, `year`, `2024-06` or `2024-06-01..2024-06-15`.
+    /// The latest `day`, `week`, `month`, `year` or `90d`; or `2024`, `2024-06`, `2024-06-03`, or two of those with `..`
+    /// between them. By default `30d`, or the later half of a site's stream while it is under 60 days long.
     #[param(example = "week")]
     period: Option<String>,
 }
 
 impl When {
-    pub fn span(&self) -> Result<Span, Problem> {
-        Ok(self.period.as_deref().map(str::parse).transpose()?.unwrap_or_default())
+    pub fn span(&self) -> Result<Option<Span>, Problem> {
+        self.period.as_deref().map(str::parse).transpose().map_err(Problem::bad_request)
     }
 }
 
@@ -154,7 +155,7 @@ pub fn most_hits(top: Option<usize>) -> Result<usize, Problem> {
 #[expect(dead_code, reason = "it only describes a body")]
 pub struct File(Vec<u8>);
 
-/// A form with a photo.
+/// A form with a photo, and no other field.
 #[derive(ToSchema)]
 #[expect(dead_code, reason = "it only describes a body")]
 pub struct PhotoForm {

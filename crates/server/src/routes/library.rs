@@ -58,7 +58,12 @@ pub async fn tags(State(service): Shared) -> Answer<TagsInUse> {
     responses((status = 200, description = "The trends", body = Trends)),
 )]
 pub async fn trends(State(service): Shared, Query(when): Query<When>) -> Answer<Trends> {
-    service.run(|queues| &queues.library, move |service| Ok(Json(service.library.trends(when.span()?)?))).await
+    service
+        .run(
+            |queues| &queues.library,
+            move |service| Ok(Json(service.library.trends(when.span()?.unwrap_or_default())?)),
+        )
+        .await
 }
 
 /// Verdicts on tags of photos.

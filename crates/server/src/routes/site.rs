@@ -10,7 +10,7 @@ use tagwright_library::{Trends, UploadHit};
 use tokio::time::{Instant, sleep};
 use utoipa::{IntoParams, ToSchema};
 
-use super::input::{Tags, Text, When, most_hits};
+use super::input::{Probability, Tags, Text, When, most_hits};
 use super::{Answer, Shared};
 use crate::http::access::Caller;
 use crate::http::extract::{Json, Path, Query};
@@ -18,7 +18,8 @@ use crate::http::problem::Problem;
 use crate::service::Service;
 use crate::{handle, limits};
 
-/// What a user says of an upload. It adds to what they said before, and overrules it.
+/// What a user says of an upload. It adds to what they said before, and overrules it. A name without
+/// parents means the user's, the vocabulary's or the model's tag of that name, where there is just one.
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Feedback {
@@ -59,32 +60,41 @@ pub async fn feedback(
     service.run(|queues| &queues.site, work).await
 }
 
-/// What was deleted.
+/// What was deleted, and what stays.
 #[derive(Serialize, ToSchema)]
 pub struct Deleted {
     /// The photos for which the user had given feedback.
     photos: usize,
+    /// The user's photos in the `--model` file, if it is a `learned` one. They and their tags stay.
+    photos_in_model: usize,
 }
 
-/// Deletes all that is stored of a user, and rebuilds the model without it.
+/// Deletes a user's feedback and their part of the stream, and rebuilds the model without the feedback.
+///
+/// A `--model` file is not changed: it keeps the user's training photos, and offers their private tags to whoever has
+/// that name. To remove those, train again without the user's rows and restart the server.
 #[utoipa::path(
     delete, path = "/v1/users/{user}", params(("user" = String, Path, min_length = 1, max_length = 500)),
     responses(
-        (status = 200, description = "Neither the catalogue nor the model has it", body = Deleted),
-        (status = 202, description = "The catalogue no longer has it, and the model is being rebuilt", body = Deleted),
+        (status = 200, description = "The feedback is deleted and unlearned. A `--model` file is as it was", body = Deleted),
+        (status = 202, description = "The feedback is deleted, and is being unlearned", body = Deleted),
     ),
 )]
 pub async fn delete_user(
     State(service): Shared,
     Path(Text(user)): Path<Text>,
 ) -> Result<(StatusCode, Json<Deleted>), Problem> {
-    let forget = move |service: &Service| Ok(service.site.forget(&user).inspect(|_| service.news.notify_one())?);
-    let photos = service.clone().run(|queues| &queues.site, forget).await?;
+    let forget = move |service: &Service| {
+        let photos = service.site.forget(&user)?;
+        service.news.notify_one();
+        Ok(Deleted { photos, photos_in_model: service.site.in_base_model(&user).0 })
+    };
+    let deleted = service.clone().run(|queues| &queues.site, forget).await?;
     let deadline = Instant::now() + limits::FORGET_TIME;
     while service.site.is_forgetting() && Instant::now() < deadline {
         sleep(Duration::from_millis(20)).await;
     }
-    Ok((if service.site.is_forgetting() { StatusCode::ACCEPTED } else { StatusCode::OK }, Json(Deleted { photos })))
+    Ok((if service.site.is_forgetting() { StatusCode::ACCEPTED } else { StatusCode::OK }, Json(deleted)))
 }
 
 /// What rises in the stream of a site's uploads. A user's day counts as one photo.
@@ -100,7 +110,7 @@ pub async fn stream_trends(State(service): Shared, Query(when): Query<When>) -> 
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct UploadSearch {
-    /// A tag, or words in any language.
+    /// A tag, a word of one, or words in any language.
     #[param(value_type = String, min_length = 1, max_length = 500)]
     q: Text,
     /// Whose uploads.
@@ -109,6 +119,9 @@ pub struct UploadSearch {
     /// The most hits; by default 100.
     #[param(maximum = 1000)]
     top: Option<usize>,
+    /// The least score; by default 0.5.
+    #[param(value_type = Option<f32>, minimum = 0, maximum = 1)]
+    min_confidence: Option<Probability>,
 }
 
 /// Uploads that were found.
@@ -125,11 +138,11 @@ pub struct UploadHits {
 )]
 pub async fn search_uploads(
     State(service): Shared,
-    Query(UploadSearch { q, user, top }): Query<UploadSearch>,
+    Query(UploadSearch { q, user, top, min_confidence }): Query<UploadSearch>,
 ) -> Answer<UploadHits> {
-    let (words, top) = (q.keyword()?, most_hits(top)?);
+    let (words, top, least) = (q.keyword()?, most_hits(top)?, min_confidence.map(|least| least.0));
     let work = move |service: &Service| {
-        Ok(Json(UploadHits { hits: service.site.search(&user.0, &words, top, service.speed)? }))
+        Ok(Json(UploadHits { hits: service.site.search(&user.0, &words, top, least, service.speed)? }))
     };
     service.run(|queues| &queues.texts, work).await
 }
