@@ -177,7 +177,7 @@ def sizes() -> Iterator[Trial]:
     fields = [(b"other", b"")] * 32 + [(b"photo", CAT)]
     form = b"".join(b'--x\r\nContent-Disposition: form-data; name="%s"\r\n\r\n%s\r\n' % field for field in fields)
     attempt = asking(photo, form + b"--x--\r\n", "Content-Type: multipart/form-data; boundary=x\r\n")
-    yield Trial("The place of `photo` in a form", "32nd", "33rd", "400: none of the form's first 32 fields", attempt)
+    yield Trial("Form fields", "Only `photo`", "32 before it", "400: none of the form's first 32 fields", attempt)
     filler = "a" * (65_537 - len(head("GET /healthz", more="X: \r\n")))
     yield Trial("Headers", "64 KiB", "A byte more", "431: no body", asking("GET /healthz", more=f"X: {filler}\r\n"))
     yield Trial("", "100 lines", "101", "431: no body", asking("GET /healthz", more="X: a\r\n" * 97))

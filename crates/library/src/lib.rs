@@ -47,7 +47,7 @@ pub use error::Error;
 pub use exchange::{Exported, ExportedTag, Imported, guard_formula};
 pub use filter::Filter;
 pub use forget::Forgotten;
-pub use period::{Period, Span};
+pub use period::{BadSpan, Period, Span};
 pub use photos::{Mark, Photo, Standing};
 pub use scan::Scan;
 pub use search::{Hit, Query, Results, Sought};

@@ -22,7 +22,7 @@ mod native {
         embedding::{Encoder, embed_text},
         photos::{stamps, walk},
         tagging::{Tagger, read_vocabulary, related},
-        training::{Model, Training, evaluate, train},
+        training::{Model, Training, columns, evaluate, train},
     };
 
     #[pymodule_export]

@@ -115,6 +115,13 @@ impl PathOrRows {
     }
 }
 
+/// Which of a table's titles are a manifest's columns. The others are logged with the work that follows.
+#[pyfunction]
+pub fn columns(titles: Vec<String>) -> PyResult<Vec<Option<String>>> {
+    let found = Row::columns(titles, job::warn);
+    found.map(Vec::from).map_err(|cause| PyValueError::new_err(format!("cannot use the table: {cause}")))
+}
+
 /// Trains a method, or updates a model.
 #[pyfunction]
 pub fn train(

@@ -52,6 +52,15 @@ def test_a_pickled_tagger_holds_its_model(model, tmp_path):
     assert pickle.dumps(copy) == pickle.dumps(tagger)
 
 
+def test_a_table_has_its_users_under_another_name_and_says_what_is_passed_over(caplog):
+    def trained(**columns):
+        return pickle.dumps(tagwright.train({"path": PHOTOS[:2], "tags": ["Bella", "Rex"], **columns}))
+
+    users = ["ann", "bob"]
+    assert trained(user_id=users, views=[1, 2]) == trained(user=users) != trained()
+    assert "passed over: `views`" in caplog.text
+
+
 def test_a_model_is_updated(model):
     updated = tagwright.train([(CAT, ["a; b"])], update=model)
     assert dict(updated.tags) == {**dict(model.tags), "a; b": 1}
@@ -79,7 +88,8 @@ def test_a_model_is_scored_with_a_warning_on_its_own_photos(manifest, model, cap
 @pytest.mark.parametrize(
     ("source", "options", "words"),
     [
-        ({"file": [CAT], "tags": ["cat"]}, {}, "columns path and tags"),
+        ({"name": [CAT], "tags": ["cat"]}, {}, "no column `path`"),
+        ({"path": [CAT], "tags": ["cat"], "owner": ["ann"], "author": ["bob"]}, {}, "the column `user`"),
         ([], {}, "no photo in it has a tag"),
         ([(None, "cat")], {}, "no path"),
         ([{"path": CAT, "tags": "cat", "time": "yesterday"}], {}, "as its time"),

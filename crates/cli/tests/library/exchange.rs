@@ -36,7 +36,7 @@ fn a_typed_table_is_taken_whole_or_refused_with_its_line() {
 fn a_table_that_lacks_a_column_is_told_which() {
     let home = Home::scanned(&["cat"]);
     home.put("suggested.csv", home.ok("suggest --format csv").stdout);
-    home.fails("import suggested.csv", 2, "it has no column `status`");
+    home.fails("import suggested.csv", 2, "has no column `status`");
     home.put("bare.csv", "p/cat.jpg,Bella,accepted\n");
     home.fails("import bare.csv", 2, "it has no header");
 }

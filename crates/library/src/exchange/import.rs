@@ -9,7 +9,6 @@ use std::path::{Path, PathBuf};
 use rusqlite::Connection;
 use serde::Deserialize;
 use tagwright_photo::{Keyword, PhotoId};
-use tagwright_tagger::table::TableError;
 use tagwright_tagger::{Progress, table};
 
 use super::{export, unguarded};
@@ -213,7 +212,7 @@ fn json_lines(text: &str) -> Result<Vec<Entry>, String> {
 
 fn spreadsheet(text: &str) -> Result<Vec<Entry>, String> {
     let mut entries = Vec::<Entry>::new();
-    for row in table::rows(text, COLUMNS, REQUIRED).map_err(|cause| explain(text, &cause))? {
+    for row in table::rows(text, COLUMNS, REQUIRED).map_err(|cause| cause.to_string())? {
         let (line, cells) = row.map_err(|cause| cause.to_string())?;
         let [path, tag, status, hierarchy, id, inherited] = cells.each_ref().map(|cell| unguarded(cell));
         let mut add = || {
@@ -233,17 +232,6 @@ fn spreadsheet(text: &str) -> Result<Vec<Entry>, String> {
         add().map_err(|cause| format!("line {line} {cause}"))?;
     }
     Ok(entries)
-}
-
-/// A table that has some of the columns has a header, which lacks the others.
-fn explain(text: &str, cause: &TableError) -> String {
-    let is_absent = |&column: &&'static str| matches!(table::rows(text, [column], 1), Err(TableError::NoHeader(_)));
-    let absent = Vec::from_iter(COLUMNS.into_iter().take(REQUIRED).filter(is_absent));
-    if absent.is_empty() || absent.len() == REQUIRED {
-        return cause.to_string();
-    }
-    let absent = absent.join("` or `");
-    format!("it has no column `{absent}`. Each row needs a path, a tag and a status: accepted or rejected")
 }
 
 /// A path that is taken as it stands, even if it has one level.

@@ -21,6 +21,7 @@ use crate::catalogue::Sql;
 use crate::paths::{self, Stored};
 use crate::{Error, Filter, Library};
 pub(crate) use sketches::{Sketch, Sketches};
+pub(crate) use target::LIKELY;
 use target::Target;
 
 const FIRST_BATCH: usize = 128;

@@ -9,7 +9,7 @@ use super::terms::Term;
 use super::{Sketches, Sought};
 use crate::{Error, Library, pictures};
 
-const LIKELY: f32 = 0.5;
+pub const LIKELY: f32 = 0.5;
 const POSSIBLE: f32 = 0.02;
 /// Two photos of different things have a cosine of about 0.5.
 const ALIKE: f32 = 0.7;

@@ -9,9 +9,7 @@ use utoipa::ToSchema;
 use super::Site;
 use super::packing::texts;
 use crate::Error;
-
-/// The least score by default, as in a library.
-const LIKELY: f32 = 0.5;
+use crate::search::LIKELY;
 
 /// An upload that was found.
 #[derive(Clone, Debug, Serialize, ToSchema)]

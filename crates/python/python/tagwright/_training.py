@@ -1,5 +1,6 @@
 """Learning from tagged photos, and scoring what was learned."""
 
+import functools
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -79,7 +80,8 @@ def _changes(settings: Settings | None) -> list[tuple[str, str]]:
 def _source(source: Source) -> "str | list[_native._Row]":
     if isinstance(source, str | os.PathLike):
         return os.fsdecode(source)
-    return [_row(row) for row in _rows(source)]
+    columns = functools.cache(lambda titles: _native.columns(list(map(str, titles))))
+    return [_row(row, columns(tuple(row))) for row in _rows(source)]
 
 
 def _rows(table: Any) -> Iterator[Mapping[str, Any]]:
@@ -88,21 +90,15 @@ def _rows(table: Any) -> Iterator[Mapping[str, Any]]:
     elif hasattr(table, "columns"):
         table = {name: table[name] for name in table.columns}
     if isinstance(table, Mapping):
-        _require_columns(table)
         return (dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True))
     return (row if isinstance(row, Mapping) else dict(zip(("path", "tags"), row, strict=True)) for row in table)
 
 
-def _require_columns(columns: Mapping[str, Any]) -> None:
-    if "path" not in columns or "tags" not in columns:
-        raise ValueError(f"a table needs the columns path and tags, and this one has {list(columns)[:10]}")
-
-
-def _row(row: Mapping[str, Any]) -> "_native._Row":
-    _require_columns(row)
-    path = "" if _is_missing(row["path"]) else os.fsdecode(row["path"])
-    user, time, latitude, longitude = (_text(row.get(name)) for name in ("user", "time", "latitude", "longitude"))
-    return path, _tags(row["tags"]), _tags(row.get("rejected")), user, time, latitude, longitude
+def _row(row: Mapping[str, Any], titles: list[str | None]) -> "_native._Row":
+    cells: list[Any] = [row[title] if title else None for title in titles]
+    path, tags, user, time, latitude, longitude, rejected = cells
+    path = "" if _is_missing(path) else os.fsdecode(path)
+    return path, _tags(tags), _tags(rejected), _text(user), _text(time), _text(latitude), _text(longitude)
 
 
 def _tags(cell: Any) -> list[str]:
