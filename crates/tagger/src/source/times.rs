@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use jiff::fmt::strtime::BrokenDownTime;
 use tagwright_photo::metadata::{CaptureTime, Precision};
 
 use super::SourceError;
@@ -23,7 +24,8 @@ pub(super) fn order(text: &str) -> Option<Order> {
 }
 
 pub(super) fn read(text: &str, order: Option<Order>, line: usize) -> Result<CaptureTime, SourceError> {
-    let (date, clock) = date_and_clock(text);
+    let numbered = with_numbered_month(text).or_else(|| from_serial(text));
+    let (date, clock) = date_and_clock(numbered.as_deref().unwrap_or(text));
     let order = if date.contains('.') { Some(Order::DayFirst) } else { order };
     let date = match (year_last(date, &['/', '-', '.']), order) {
         (None, _) => date.to_owned(),
@@ -40,6 +42,22 @@ pub(super) fn read(text: &str, order: Option<Order>, line: usize) -> Result<Capt
     let written = || CaptureTime::parse(&format!("{date} {}", of_24_hours(clock).as_deref().unwrap_or(clock)));
     let error = || SourceError::Value { line, column: "time", value: text.into(), like: "2024-12-31 18:30:00" };
     unix(text).or_else(written).filter(is_all_read).ok_or_else(error)
+}
+
+/// `2024-12-31 18:30` for `31 Dec 2024 18:30` or `December 31, 2024 18:30`.
+fn with_numbered_month(text: &str) -> Option<String> {
+    ["%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y"].into_iter().find_map(|form| {
+        let (parts, end) = BrokenDownTime::parse_prefix(form, text).ok()?;
+        Some(format!("{}{}", parts.to_date().ok().filter(|date| date.year() >= 1000)?, text.get(end..)?))
+    })
+}
+
+/// A spreadsheet's days since the end of 1899, from 1927 on. A shorter number is a year.
+fn from_serial(text: &str) -> Option<String> {
+    let days = text.parse::<f64>().ok().filter(|days| (1e4..1e5).contains(days))?;
+    let since = Duration::from_secs((days * 86_400.0).round() as u64);
+    let time = jiff::civil::datetime(1899, 12, 30, 0, 0, 0, 0).checked_add(since).ok()?;
+    Some(if text.contains('.') { time.to_string() } else { time.date().to_string() })
 }
 
 fn date_and_clock(text: &str) -> (&str, &str) {
@@ -72,4 +90,24 @@ fn unix(text: &str) -> Option<CaptureTime> {
     };
     let epoch = CaptureTime::parse("1970-01-01T00:00Z")?;
     Some(CaptureTime { local: epoch.local.checked_add(Duration::from_secs(seconds as u64)).ok()?, ..epoch })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn months_by_name_and_a_spreadsheets_serial_days_are_read() {
+        let cases = [
+            ("31 Dec 2024 18:30:00", "2024-12-31 18:30:00"),
+            ("December 31, 2024, 6:30 PM", "2024-12-31 18:30:00"),
+            ("45657.7708333333", "2024-12-31 18:30:00"),
+            ("1-Feb-2024", "2024-02-01"),
+            ("45657", "2024-12-31"),
+        ];
+        for (text, plain) in cases {
+            assert_eq!(read(text, None, 1).ok(), CaptureTime::parse(plain), "{text}");
+        }
+        assert!(read("31 Dec 24", None, 1).is_err());
+    }
 }

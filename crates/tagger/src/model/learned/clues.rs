@@ -4,6 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 use tagwright_photo::metadata::{CaptureTime, Exposure, Gps, Precision};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::Circumstances;
 
@@ -25,7 +26,7 @@ pub const OCCASIONS: [&str; KINDS] = [
 
 impl Clue {
     pub fn of_user(user: &str) -> Self {
-        Self::new(0, &user.trim().to_lowercase())
+        Self::new(0, &user.trim().to_lowercase().nfc().collect::<String>())
     }
 
     /// For each kind, clues that are ever narrower.
@@ -97,6 +98,7 @@ mod tests {
             (clues("Ann", "2024-06-05", 47.61), [1, 3, 2, 1, 0, 0]),
             (clues("Bo", "2024-06-03 14:10:00", -47.31), [0, 0, 0, 1, 1, 0]),
         ];
+        assert_eq!(Clue::of_user("Zoe\u{308}"), Clue::of_user("zoë"));
         for (other, wanted) in cases {
             let shared = |kind: usize| first[kind].iter().filter(|clue| other[kind].contains(clue)).count();
             assert_eq!(std::array::from_fn(shared), wanted);
