@@ -92,6 +92,13 @@ fn the_page_needs_no_other_file_and_keeps_tags_as_text() {
 }
 
 #[test]
+fn the_page_says_how_it_was_made() {
+    let lab = Lab::new();
+    lab.run(&format!("evaluate all.csv --method gist-fisher {SMALL} --seed 7 --speed fast --report page.html")).ok();
+    assert_says_how_it_was_made(&lab, "page.html");
+}
+
+#[test]
 #[ignore = "downloads SigLIP 2"]
 fn without_a_model_the_sources_tags_are_the_vocabulary() {
     let lab = Lab::new();

@@ -219,3 +219,30 @@ fn no_burst_or_near_duplicate_straddles_a_split() {
         assert!(tested == [0, 1, 4, 5] || tested == [2, 3, 6, 7], "{tested:?}");
     }
 }
+
+#[test]
+#[ignore = "downloads the text tower"]
+fn every_method_is_tested_on_the_same_photos_and_their_scenes_are_not_learned() {
+    let lab = lab(4);
+    // A mirror image has another thumbnail, but shows the same scene.
+    let need = Need { width: 160, height: 160, decoding: Decoding::Full, framing: Framing::Whole };
+    for number in 0..4 {
+        let pixels = Pixels::read(&lab.path(&format!("{number}.png")), need).unwrap();
+        let mirrored = pixels.rgb().chunks(3 * 160).flat_map(|row| row.rchunks(3).flatten().copied());
+        let mut png = Vec::new();
+        let mut encoder = png::Encoder::new(&mut png, 160, 160);
+        encoder.set_color(png::ColorType::Rgb);
+        encoder.write_header().unwrap().write_image_data(&Vec::from_iter(mirrored)).unwrap();
+        lab.write(&format!("{}.png", number + 4), png);
+    }
+    let rows = (0..8).map(|number| format!("{number}.png,photo;{}\n", SUBJECTS[number % 4]));
+    lab.write("all.csv", format!("path,tags\n{}", String::from_iter(rows)));
+    let [(shared, _), (own, run)] = ["cooccurrence", "learned"].map(|method| {
+        let line = format!("evaluate all.csv --method {method} --test-share 0.125 --predictions tested");
+        let run = lab.run_with_weights(&line).ok();
+        (serde_json::from_str::<Value>(&lab.read("tested")).unwrap()["path"].clone(), run)
+    });
+    assert_eq!(own, shared);
+    let said = "1 of the 7 training photos show a test photo's scene";
+    assert!(run.stderr.contains(said) && run.stdout.contains(said), "{run:?}");
+}

@@ -134,6 +134,17 @@ fn mirflickr(lab: &Lab) {
     lab.write("data/annotations/README.txt", "About these files");
 }
 
+/// The page of a run with `--seed 7 --speed fast` and [`SMALL`] says so, and not where it was made.
+#[track_caller]
+fn assert_says_how_it_was_made(lab: &Lab, page: &str) {
+    let made = concat!("Tagwright ", env!("CARGO_PKG_VERSION"), " with --seed 7 and --speed fast");
+    let page = lab.read(page);
+    for text in [made, "Settings of gist-fisher: ", "pca.dimensions=6", "95% intervals, from bootstrap"] {
+        assert!(page.contains(text), "no {text}");
+    }
+    assert!(!page.contains(lab.0.path().to_str().unwrap()));
+}
+
 /// The table whose title begins so, from output in JSON Lines.
 #[track_caller]
 fn table(run: &Run, title: &str) -> Vec<Value> {

@@ -23,7 +23,9 @@ fn ramani_runs_every_table_on_mirflickr() {
 
 #[test]
 fn what_is_missing_is_named_and_test_photos_are_not_trained_on() {
-    let run = Lab::new().run(&format!("reproduce ramani all.csv --test test.csv --output out {SMALL}")).ok();
+    let lab = Lab::new();
+    let run = lab.run(&format!("reproduce ramani all.csv --test test.csv -o out --seed 7 --speed fast {SMALL}")).ok();
+    assert_says_how_it_was_made(&lab, "out/report.html");
     assert!(run.stdout.contains("Trained on 60 photos and tested on 20"), "{run:?}");
     assert!(run.stdout.contains("Not run: the expansion") && run.stdout.contains("--expand"), "{run:?}");
 }
@@ -48,5 +50,20 @@ fn glad_orbak_runs_every_setup_for_each_word_model() {
     assert_eq!(table(&run, "Table 5.1")[0]["Tag"], "water");
     assert_eq!(table(&run, "Table 6.4")[0]["Tags"], "alp");
     assert!(run.stdout.contains("Not run: Table 6.3") && run.stdout.contains("Not run: Table 6.5"), "{run:?}");
-    assert!(lab.read("reproduced-glad-orbak/report.html").contains("Figure 6.1"));
+    assert_eq!(table(&run, "Without word vectors")[1]["Setup"], "Five most frequent tags of the training photos");
+
+    // Each plot holds one of the thesis's word models, and ours that stand beside it.
+    let page = lab.read("reproduced-glad-orbak/report.html");
+    let legends = page.split("<ul class=legend>").skip(1).map(|rest| rest.split("</ul>").next().unwrap());
+    let names = ["GoogleNews-SLIM", "vectors.txt", "Flickr25K", "SOURCE's tags", "Flickr368K"];
+    let counts = Vec::from_iter(legends.map(|legend| names.map(|name| legend.matches(name).count())));
+    assert_eq!(counts, [[1, 1, 0, 0, 0], [0, 0, 1, 2, 0]]);
+}
+
+#[test]
+#[ignore = "downloads Inception-v3"]
+fn no_words_are_learned_from_the_test_photos_alone() {
+    let run = Lab::new().run_with_weights("reproduce glad-orbak test.csv --format jsonl").ok();
+    assert!(!run.stdout.contains("SOURCE's tags") && run.stdout.contains("Not run: Table 6.2"), "{run:?}");
+    assert_eq!(table(&run, "Without word vectors")[1]["Setup"], "Five most frequent tags of the test photos");
 }

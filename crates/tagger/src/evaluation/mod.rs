@@ -9,6 +9,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use crate::report::origin;
 use crate::{Error, Example, Model, Request, Settings, TagCounts, Tagger, Workbench, atomic};
 pub use entrant::Entrant;
 use exam::{Exam, Matching};
@@ -40,6 +41,12 @@ pub struct Evaluation {
     pub baseline: Scores,
     #[serde(skip)]
     exam: Exam,
+    /// How it was made.
+    #[serde(skip)]
+    origin: String,
+    /// What was kept from training.
+    #[serde(skip)]
+    left_out: Option<String>,
 }
 
 impl Evaluation {
@@ -60,7 +67,9 @@ impl Evaluation {
 
         let in_training = exam.cases.iter().filter(|case| model.is_some_and(|model| model.has_seen(case.example.id)));
         let (photos, photos_in_training) = (exam.cases.len(), in_training.count());
-        let evaluation = Self { photos, photos_in_training, completion, method, baseline, exam };
+        let origin = origin(settings.as_ref(), protocol.seed, bench.speed);
+        let evaluation =
+            Self { photos, photos_in_training, completion, method, baseline, exam, origin, left_out: None };
         evaluation.overlap().into_iter().for_each(|warning| bench.warn(warning));
         Ok(evaluation)
     }

@@ -35,9 +35,9 @@ impl Evaluation {
         let task =
             if self.completion { " Every other tag of a photo was given, and the rest were to be found." } else { "" };
         let limit = if tags == MOST_TAGS { "commonest " } else { "" };
-        report.note(format!(
-            "{photos} test photos with tags, and their {tags} {limit}tags.{task} In brackets: 95% intervals."
-        ));
+        report.note(format!("{photos} test photos with tags, and their {tags} {limit}tags.{task}"));
+        report.note(&self.origin);
+        self.left_out.iter().for_each(|left_out| report.note(format!("{left_out}.")));
         self.overlap().into_iter().for_each(|warning| report.note(format!("Warning: {warning}.")));
 
         let rows = MEASURES.map(|(name, measure)| (name, both.map(|scores| Cell::Interval(measure(scores))).into()));

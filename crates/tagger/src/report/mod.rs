@@ -8,7 +8,9 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 use tagwright_learn::metrics::Interval;
+use tagwright_vision::Speed;
 
+use crate::Settings;
 pub use plot::{Mark, Plot, Series};
 
 /// Findings, in the order in which they are read.
@@ -114,6 +116,19 @@ impl fmt::Display for Cell {
             Self::Percentage(Interval { value, low, high }) => write!(f, "{value:.2} ({low:.1}–{high:.1})"),
         }
     }
+}
+
+/// How a report's figures were made. It names no file, as reports get shared.
+pub(crate) fn origin(settings: Option<&Settings>, seed: u64, speed: Speed) -> String {
+    let settings = settings.map_or_else(String::new, |settings| {
+        let list = Vec::from_iter(settings.list().into_iter().map(|(name, value)| format!("{name}={value}")));
+        format!(" Settings of {}: {}.", settings.method(), list.join(", "))
+    });
+    format!(
+        "In brackets: 95% intervals, from bootstrap resamples of the test photos. \
+         Made by Tagwright {} with --seed {seed} and --speed {speed}.{settings}",
+        env!("CARGO_PKG_VERSION")
+    )
 }
 
 /// The first few names of a list, and how many more there are.

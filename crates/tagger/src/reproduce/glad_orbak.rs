@@ -47,8 +47,10 @@ pub fn run(
     bench: Workbench,
 ) -> Result<Reproduction, Error> {
     let split = experiment.split(|examples| divide(examples, experiment), bench)?;
-    let (mut corpora, mut vectors) =
-        (vec![("SOURCE's tags".into(), with_tags(Corpus::default(), &split.train))], Vec::new());
+    let (mut corpora, mut vectors) = (Vec::new(), Vec::new());
+    if !split.train.is_empty() {
+        corpora.push(("SOURCE's tags".into(), with_tags(Corpus::default(), &split.train)));
+    }
     for path in &experiment.words {
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         match Words::read(path)? {
@@ -58,12 +60,12 @@ pub fn run(
     }
 
     let exam = Exam::new(Sight::Inception.see(&split.test, bench)?, experiment.seed)?;
-    let mut report = Report::new("Glad-Ørbak (2018), reproduced");
     let tagged = exam.cases.iter().filter(|case| !case.example.keywords.is_empty()).count();
-    report.note(format!(
+    let note = format!(
         "Tested on {tagged} photos with tags. The thesis has {TEST_PHOTOS} of MIRFLICKR, and does not say which. \
          Figures are in per cent. Its F is that of the mean precision and recall; its formula gives \"F by photo\"."
-    ));
+    );
+    let report = experiment.report("Glad-Ørbak (2018), reproduced", note, bench);
     let mut run = Run { settings, split: &split, exam, bench, runs: Runs::default(), report, rivals: vectors };
     corpora.iter().try_for_each(|(name, corpus)| run.learn(name, corpus))?;
     run.trainings(&corpora)?;
@@ -111,6 +113,8 @@ impl Run<'_> {
                 Ok(vectors) => self.rivals.push(Rival::new(name, vectors, like)),
                 Err(Error::Learn(tagwright_learn::Error::TooFewWords { .. })) => {
                     self.report.note(format!("Not run: {name}. Its {} words are too few to learn from.", corpus.len()));
+                    // With the test photos' tags added, it would learn little but the answers.
+                    break;
                 }
                 Err(error) => return Err(error),
             }
@@ -186,12 +190,13 @@ impl Run<'_> {
     /// Tables 6.1 to 6.3, and Figure 6.1.
     fn results(&mut self) -> Result<(), Error> {
         let Split { train, test } = self.split;
-        let frequent = self.exam.baseline(&TagCounts::of(if train.is_empty() { test } else { train }), 5)?;
+        let (counted, part) = if train.is_empty() { (test, "test") } else { (train, "training") };
+        let frequent = self.exam.baseline(&TagCounts::of(counted), 5)?;
         let no_words = Arc::new(Neighbours::new(WordVectors::new(Vec::new(), 1, Vec::new())?));
         let alone = self.score(Setup::BASELINE.to_string(), Setup::BASELINE, &no_words)?;
         let rows = [
             (alone.name.clone(), cells(&alone, Some(published::BASELINE))),
-            ("Five most frequent tags".into(), cells(&frequent, None)),
+            (format!("Five most frequent tags of the {part} photos"), cells(&frequent, None)),
         ];
         self.report.table("Without word vectors", &COLUMNS, rows);
 
@@ -215,17 +220,24 @@ impl Run<'_> {
             );
             let point =
                 |scores: &Scores| (100.0 * scores.figures.f_of_means.value, 100.0 * scores.figures.accuracy.value);
-            series.push(Series { name: name.clone(), points: all.iter().map(point).collect(), mark: Mark::Dots });
+            let points = all.iter().map(point).collect();
+            series.push((like.name, Series { name: name.clone(), points, mark: Mark::Dots }));
         }
         for (model, needs) in WORD_MODELS.iter().zip(NEEDS) {
-            if rivals.iter().all(|rival| rival.like.name != model.name) {
+            let ours = Vec::from_iter(series.extract_if(.., |(like, _)| *like == model.name).map(|(_, ours)| ours));
+            if ours.is_empty() {
                 self.report.note(format!("Not run: Table {}, {}. It needs {needs}.", model.table, model.name));
+                continue;
             }
             let points = model.results.iter().map(|figures| (figures.f_score, figures.accuracy)).collect();
-            series.push(Series { name: format!("{}, published", model.name), points, mark: Mark::Rings });
+            let theirs = Series { name: format!("{}, published", model.name), points, mark: Mark::Rings };
+            self.report.parts.push(Part::Plot(Plot {
+                title: format!("Figure 6.1: accuracy against F, beside {}", model.name),
+                axes: ["F, %", "Accuracy, %"],
+                series: [vec![theirs], ours].concat(),
+            }));
         }
-        let plot = Plot { title: "Figure 6.1: accuracy against F".into(), axes: ["F, %", "Accuracy, %"], series };
-        self.report.parts.extend([Part::Plot(plot), self.exam.examples(&alone)]);
+        self.report.parts.push(self.exam.examples(&alone));
         self.rivals = rivals;
         Ok(())
     }

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use crate::evaluation::exam::{Exam, Matching};
 use crate::model::Method;
-use crate::report::Report;
+use crate::report::{Report, origin};
 use crate::{Error, Example, Request, Scores, Settings, Source, Split, Workbench, atomic};
 
 /// What a paper is reproduced on.
@@ -73,6 +73,14 @@ impl Reproduction {
 }
 
 impl Experiment {
+    /// A report that opens with `note`, and with how it was made.
+    fn report(&self, title: &str, note: String, bench: Workbench) -> Report {
+        let mut report = Report::new(title);
+        report.note(note);
+        report.note(origin(Some(&self.settings), self.seed, bench.speed));
+        report
+    }
+
     /// The source and the test photos or, without those, what `divide` makes of the source.
     fn split(
         &self,

@@ -42,9 +42,9 @@ pub fn run(experiment: &Experiment, settings: GistFisherSettings, bench: Workben
     let judged = experiment.test.as_ref().unwrap_or(&experiment.source).with_labels(LabelSet::Relevant);
     let relevant = judged.and_then(|source| source.read(bench).ok()).unwrap_or_default();
 
-    let mut report = Report::new("Ramani, Batra and Assudani (2009), reproduced");
     let (train, test) = (split.train.len(), split.test.len());
-    report.note(format!("Trained on {train} photos and tested on {test}. The paper has 17500 and 7500 of MIRFLICKR."));
+    let note = format!("Trained on {train} photos and tested on {test}. The paper has 17500 and 7500 of MIRFLICKR.");
+    let report = experiment.report("Ramani, Batra and Assudani (2009), reproduced", note, bench);
     let mut run = Run { settings, split: &split, seed, bench, runs: Runs::default(), report };
     run.facts()?;
     let method = run.train(settings)?;

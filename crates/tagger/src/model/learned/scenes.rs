@@ -1,10 +1,10 @@
 //! Keeping the photos of one scene together, so that a model is never judged on what it has nearly seen.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use tagwright_learn::near_duplicates;
+use tagwright_photo::PhotoId;
 
 use super::look::Average;
 use super::memory::Photo;
@@ -30,12 +30,14 @@ pub fn folds(examples: &[&Example], photos: &[Arc<Photo>], seed: u64) -> [Vec<(u
 }
 
 /// Pairs of these photos that show one scene, by the encoder's eye.
-pub fn same_scenes(examples: &[Example], bench: Workbench) -> Result<Vec<(usize, usize)>, Error> {
-    let numbers: HashMap<_, _> = examples.iter().map(|example| example.id).zip(0..).collect();
+pub fn same_scenes(examples: &[Example], bench: Workbench) -> Result<Vec<[PhotoId; 2]>, Error> {
     with_evidence(examples, bench, |Teaching { examples, evidence, .. }| {
         let average = Average::shipped();
         let looks = examples.par_iter().map(|example| Ok(average.look(&evidence(example)?.vectors()).vector()));
-        let (looks, number) = (looks.collect::<Result<Vec<_>, Error>>()?, |at: usize| numbers[&examples[at].id]);
-        Ok(near_duplicates(looks[..].into(), SAME_SCENE).into_iter().map(|(a, b)| (number(a), number(b))).collect())
+        let looks = looks.collect::<Result<Vec<_>, Error>>()?;
+        Ok(near_duplicates(looks[..].into(), SAME_SCENE)
+            .into_iter()
+            .map(|(a, b)| [examples[a].id, examples[b].id])
+            .collect())
     })
 }
