@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use pyo3::exceptions::PyValueError;
+use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
+use pyo3::types::PyDict;
 use tagwright_tagger::{Entrant, Evaluation, Example, LabelSet, Protocol, Row, Settings, Source};
 
 use crate::arguments::{Request, all_cores, choose, keywords, speed_named, thread_count};
@@ -22,7 +23,9 @@ pub struct Model(pub tagwright_tagger::Model);
 impl Model {
     /// The model whose file has this content.
     #[new]
-    fn new(py: Python, content: PyBackedBytes) -> PyResult<Self> {
+    fn new(py: Python, content: &Bound<PyAny>) -> PyResult<Self> {
+        let misused = |_| PyTypeError::new_err("Model() takes a file's bytes. Read a file with Model.load(path)");
+        let content = content.extract::<PyBackedBytes>().map_err(misused)?;
         let unusable = |cause| Failure::value(cause).about("cannot use the model");
         job::run(py, all_cores(), move |_| tagwright_tagger::Model::from_bytes(&content).map(Self).map_err(unusable))
     }
@@ -42,6 +45,19 @@ impl Model {
     #[getter]
     fn method(&self) -> &'static str {
         self.0.settings().method()
+    }
+
+    /// The settings that it was trained with, by name.
+    #[getter]
+    fn settings<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let (settings, json) = (PyDict::new(py), py.import("json")?);
+        for (name, text) in self.0.settings().list() {
+            match json.call_method1("loads", (&text,)) {
+                Ok(value) => settings.set_item(name, value)?,
+                Err(_) => settings.set_item(name, text)?,
+            }
+        }
+        Ok(settings)
     }
 
     /// The tags of its training photos, each with their number, the commonest first.
@@ -84,7 +100,7 @@ pub enum ModelOrTraining {
 }
 
 /// The fields of a [`Row`].
-type Cells = (PathBuf, Vec<String>, Vec<String>, String, String, String, String);
+type Cells = (PathBuf, String, String, String, String, String, String);
 
 #[derive(FromPyObject)]
 pub enum PathOrRows {
@@ -151,18 +167,18 @@ pub fn train(
     })
 }
 
-/// The figures, as JSON.
+/// The figures, as JSON. The last part of `protocol` is a file for the predictions.
 #[pyfunction]
 pub fn evaluate(
     py: Python,
     source: PathOrRows,
     labels: Option<&str>,
     entrant: Option<ModelOrTraining>,
-    protocol: (Py<Request>, bool, u64, f64),
+    protocol: (Py<Request>, bool, u64, f64, Option<PathBuf>),
     speed: &str,
     threads: Option<i64>,
 ) -> PyResult<String> {
-    let (request, completion, seed, test_share) = protocol;
+    let (request, completion, seed, test_share, predictions) = protocol;
     let protocol = Protocol { request: request.get().0.clone(), completion, seed };
     let entrant = match entrant {
         Some(ModelOrTraining::Model(model)) => Entrant::Model(model.get().0.clone()),
@@ -172,6 +188,7 @@ pub fn evaluate(
     let (source, speed) = (source.source(labels, entrant.labels())?, speed_named(speed)?);
     job::run(py, thread_count(threads)?, move |caller| {
         let evaluation = caller.at_bench(speed, |bench| Ok(Evaluation::of(entrant, &source, &protocol, bench)?))?;
+        predictions.iter().try_for_each(|path| evaluation.save_predictions(path))?;
         serde_json::to_string(&evaluation).map_err(Failure::value)
     })
 }

@@ -53,6 +53,8 @@ def test_deep_and_transparent_pixels_keep_their_look():
     grey = np.asarray(Image.open(CAT).convert("L"))
     for deep in (grey.astype(np.uint16) * 257, grey.astype(np.int32) * 257, grey.astype(np.float32) / 255):
         assert tagwright.embed(Image.fromarray(deep)) @ tagwright.embed(grey) > 0.995
+    for mode in ("I", "I;16", "F"):
+        assert tagwright.embed(Image.fromarray(grey).convert(mode)) @ tagwright.embed(grey) > 0.995
     card = CARDS / "transparent.png"
     assert tagwright.embed(np.asarray(Image.open(card).convert("RGBA"))) @ tagwright.embed(card) > 0.995
 
@@ -116,6 +118,7 @@ def test_a_bad_photo_fails_a_batch_unless_exceptions_are_returned(tagger, tmp_pa
         (lambda _: tagwright.related("a" * 2001), ValueError, "more than 2000 bytes"),
         (lambda tagger: tagger.tag(CAT, threads=0), ValueError, "threads"),
         (lambda _: tagwright.Tagger(speed="quick"), ValueError, "exact, balanced, fast"),
+        (lambda _: tagwright.Model("my.model"), TypeError, "Model.load"),
         (lambda _: tagwright.Tagger(model=CAT), ValueError, "not a Tagwright model"),
         (lambda _: tagwright.Tagger(model="missing"), FileNotFoundError, "missing"),
         (lambda _: tagwright.Tagger(vocabulary="missing"), FileNotFoundError, "missing"),

@@ -1,4 +1,6 @@
+import json
 import pickle
+import re
 
 import pandas as pd
 import pyarrow as pa
@@ -35,7 +37,9 @@ def test_a_table_trains_the_model_that_the_command_line_does(manifest, model, tm
     frame = pd.read_csv(manifest, parse_dates=["time"])
     with_lists = frame.assign(tags=frame.tags.str.split(";"), user=None, latitude=float("nan"), longitude=pd.NA)
     row_a_tag = with_lists.explode("tags")
-    for source in (frame, with_lists, row_a_tag, pa.table(frame), frame.to_dict("list"), frame.to_dict("records")):
+    with_lists.to_csv(tmp_path / "lists.csv", index=False)
+    frames = (frame, with_lists, row_a_tag, tmp_path / "lists.csv", pd.read_csv(tmp_path / "lists.csv"))
+    for source in (*frames, pa.table(frame), frame.to_dict("list"), frame.to_dict("records"), frame.itertuples()):
         tagwright.train(source).save(tmp_path / "found")
         assert (tmp_path / "found").read_bytes() == (tmp_path / "expected").read_bytes()
     assert_same(tagwright.Tagger(model).tag(CAT), *command("tag", CAT, "--model", tmp_path / "expected"))
@@ -62,8 +66,8 @@ def test_a_table_has_its_users_under_another_name_and_says_what_is_passed_over(c
 
 
 def test_a_model_is_updated(model):
-    updated = tagwright.train([(CAT, ["a; b"])], update=model)
-    assert dict(updated.tags) == {**dict(model.tags), "a; b": 1}
+    updated = tagwright.train([(CAT, ["a; b", "c, d"])], update=model)
+    assert dict(updated.tags) == {**dict(model.tags), "a; b": 1, "c, d": 1}
 
 
 def test_settings_reach_the_method_and_bad_photos_the_log(manifest, caplog):
@@ -80,6 +84,36 @@ def test_the_figures_are_those_of_the_command_line(manifest, options):
     assert [tagwright.evaluate(pd.read_csv(manifest), **options)] == command("evaluate", manifest, *flags)
 
 
+def test_a_model_shows_its_settings(manifest):
+    settings = {"rule": "vote", "promotion": None, "candidates": 7.0}
+    assert settings.items() <= tagwright.train(manifest, "cooccurrence", settings=settings).settings.items()
+
+
+def test_the_predictions_are_those_of_the_command_line(manifest, tmp_path):
+    [figures] = command("evaluate", manifest, "--method=cooccurrence", "--predictions", tmp_path / "expected")
+    expected = [json.loads(line) for line in (tmp_path / "expected").read_text().splitlines()]
+    assert expected
+    assert tagwright.evaluate(manifest, method="cooccurrence", predictions=True) == figures | {"predictions": expected}
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [({"test_share": 0.3}, "need a method"), ({"model": "gist-fisher"}, "method="), ({"seed": -1}, "seed must")],
+)
+def test_an_option_that_cannot_apply_is_refused(options, words):
+    with pytest.raises(ValueError, match=words):
+        tagwright.evaluate([(CAT, "cat")], **options)
+
+
+def test_photos_that_are_not_files_are_refused(tmp_path, monkeypatch):
+    for source in ([(Image.open(CAT), "cat")], [(CAT.read_bytes(), "cat")], [Image.open(CAT)], [str(CAT)]):
+        with pytest.raises(TypeError, match="file"):
+            tagwright.train(source)
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(FileNotFoundError, match=re.escape(f"working folder {tmp_path.resolve()}")):
+        tagwright.train([("cat.jpg", "cat")])
+
+
 def test_a_model_is_scored_with_a_warning_on_its_own_photos(manifest, model, caplog):
     assert tagwright.evaluate(manifest, model)["photos_in_training"] == 24
     assert "too good" in caplog.text
@@ -92,6 +126,10 @@ def test_a_model_is_scored_with_a_warning_on_its_own_photos(manifest, model, cap
         ({"path": [CAT], "tags": ["cat"], "owner": ["ann"], "author": ["bob"]}, {}, "the column `user`"),
         ([], {}, "no photo in it has a tag"),
         ([(None, "cat")], {}, "no path"),
+        ([(CAT, "dog, cat")], {}, "between tags"),
+        ([(CAT, "dog\ncat")], {}, "between tags"),
+        ([(CAT, "cat")], {"seed": -1}, "seed must"),
+        ([(CAT, "cat")], {"seed": 1, "update": "my.model"}, "update keeps"),
         ([{"path": CAT, "tags": "cat", "time": "yesterday"}], {}, "as its time"),
         ([(CAT, "cat")], {"method": "best"}, "gist-fisher"),
         ([(CAT, "cat")], {"settings": {"depth": 3}}, "no setting `depth`"),

@@ -39,6 +39,8 @@ pub enum TableError {
     Columns { line: usize, found: usize, expected: usize, delimiter: char },
     #[error("line {0} opens a quote that it does not close")]
     OpenQuote(usize),
+    #[error("line {0} has a line break inside a quoted value. Write each value on one line")]
+    LineBreak(usize),
 }
 
 /// Reads UTF-8, or UTF-16 with its mark, and ends each line with `\n`.
@@ -203,8 +205,12 @@ impl<const N: usize> Header<N> {
             cells.push(unquoted(&format!(" {items}")).into());
         }
         let values = self.places.map(|place| place.and_then(|place| cells.get(place).cloned()).unwrap_or_default());
-        if has_open_quote || values.iter().any(|value| value.contains('\n')) {
+        if has_open_quote {
             return Err(TableError::OpenQuote(line));
+        }
+        // Two stray quotes look the same, and would swallow the rows between them.
+        if values.iter().any(|value| value.contains('\n')) {
+            return Err(TableError::LineBreak(line));
         }
         Ok(values)
     }

@@ -1,5 +1,5 @@
 from collections.abc import Iterator
-from typing import Self, TypeAlias, final
+from typing import Any, Self, TypeAlias, final
 
 from ._photos import Prepared
 from ._types import Labels, Method, Speed, StrPath
@@ -15,6 +15,7 @@ __all__ = [
     "Request",
     "Tagger",
     "Training",
+    "columns",
     "embed_text",
     "evaluate",
     "read_vocabulary",
@@ -27,7 +28,7 @@ __all__ = [
 
 _Tag: TypeAlias = tuple[list[str], float, list[str]]
 _Entry: TypeAlias = tuple[str, list[str], str | None, bool]
-_Row: TypeAlias = tuple[str, list[str], list[str], str, str, str, str]
+_Row: TypeAlias = tuple[str, str, str, str, str, str, str]
 
 DIMENSIONS: int
 SPACE: str
@@ -48,6 +49,10 @@ class Model:
 
     @property
     def method(self) -> Method: ...
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The settings that it was trained with, by name."""
+
     @property
     def tags(self) -> list[tuple[str, int]]:
         """The tags of its training photos, each with their number, the commonest first."""
@@ -102,7 +107,7 @@ def evaluate(
     source: str | list[_Row],
     labels: Labels | None,
     entrant: Model | Training | None,
-    protocol: tuple[Request, bool, int, float],
+    protocol: tuple[Request, bool, int, float, StrPath | None],
     speed: Speed,
     threads: int | None,
 ) -> str: ...

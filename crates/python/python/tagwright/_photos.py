@@ -54,12 +54,19 @@ def _pixels(array: npt.NDArray[Any]) -> Prepared:
     return width, height, np.broadcast_to(array, (height, width, 3)).tobytes()
 
 
+def _is_8_bit(deep: npt.NDArray[Any]) -> bool:
+    """`convert("I")` and `convert("F")` keep 0 to 255, which would look black or white. Resizing overshoots that."""
+    return bool(deep.size and deep.mean() > 1 and deep.max() < 512)
+
+
 def _as_tiff(image: Any) -> bytes:
     """Uncompressed, so that colour profiles, orientation, depth and transparency are dealt with as in any file."""
     image.load()
     orientation, profile = image.getexif().get(_ORIENTATION), image.info.get("icc_profile")
     is_plain = image.mode in ("L", "LA", "RGB", "RGBA", "CMYK") and "transparency" not in image.info
-    if image.mode == "I":
+    if image.mode.startswith(("I", "F")) and _is_8_bit(np.asarray(image)):
+        image = image.convert("L")
+    elif image.mode == "I":
         # How some versions of Pillow open a 16-bit file.
         image = image.convert("I;16")
     elif not is_plain and image.mode != "F" and not image.mode.startswith("I;16"):

@@ -73,12 +73,17 @@ impl Settings {
     /// Changes one setting, such as `mixture.components`, to a number, a word, or numbers with commas between them.
     pub fn set(self, name: &str, text: &str) -> Result<Self, Error> {
         let (name, text) = (name.trim().to_lowercase().replace('-', "_"), text.trim().to_lowercase());
-        let known = Vec::from_iter(self.list().into_iter().map(|(name, _)| name));
-        if !known.contains(&name) {
+        let (known, values): (Vec<_>, Vec<_>) = self.list().into_iter().unzip();
+        let Some(place) = known.iter().position(|known| *known == name) else {
             return Err(Error::UnknownSetting { name, method: self.method(), known });
-        }
-        let list = || serde_json::from_str(&format!("[{text}]"));
-        let value = serde_json::from_str(&text).or_else(|_| list()).unwrap_or_else(|_| Value::from(text.as_str()));
+        };
+        let word = Value::from(text.as_str());
+        let value = match text.strip_suffix(".0").unwrap_or(&text) {
+            // Where a word is wanted, only a wrong word is answered with the choices.
+            _ if serde_json::from_str::<Value>(&values[place]).is_err() => word,
+            "none" => Value::Null,
+            text => serde_json::from_str(text).or_else(|_| serde_json::from_str(&format!("[{text}]"))).unwrap_or(word),
+        };
         let changed = self.changed(|leaf| leaf == name, &value).map_err(|cause| cause.to_string());
         // A number too large for its setting becomes infinite, which could not be stored.
         let stored = |changed: Self| serde_json::from_value(changed.json()).map_err(|_| "it is too large".to_owned());
@@ -143,12 +148,22 @@ mod tests {
     }
 
     #[test]
+    fn values_are_taken_as_python_writes_them() {
+        let [_, gist, _, cooccurrence] = Settings::all();
+        assert_eq!(gist.set("pca.dimensions", "20.0").unwrap(), gist.set("pca.dimensions", "20").unwrap());
+        assert_eq!(gist.set("quadrants", "None").unwrap(), gist);
+        assert_eq!(cooccurrence.set("promotion", "None").unwrap(), cooccurrence);
+    }
+
+    #[test]
     fn a_wrong_setting_is_named() {
         let cases = [
             ("components", "3", "mixture.components"),
             ("pca.dimensions", "-1", "pca.dimensions cannot be \"-1\""),
             ("svm.cost", "1e99", "too large"),
+            ("pca.dimensions", "20.5", "pca.dimensions cannot be \"20.5\""),
             ("quadrants", "yes", "`none`"),
+            ("quadrants", "True", "`shared`"),
         ];
         for (name, value, expected) in cases {
             let message = Settings::GistFisher(Default::default()).set(name, value).unwrap_err().to_string();

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Listed, Row, SourceError, rows};
-use crate::table::{self, Column, Header, unquoted};
+use crate::table::{self, Column, Header};
 
 const COLUMNS: [Column; 7] = [
     Column { name: "path", aliases: "file filename filepath sourcefile image imagepath photo photopath" },
@@ -27,21 +27,13 @@ pub(super) fn list(manifest: &Path, warn: impl FnOnce(String)) -> Result<Vec<Lis
     if let Some(warning) = unread(&header) {
         warn(format!("{}: {warning}", manifest.display()));
     }
-    let (mut has_semicolons, mut first_commas) = (false, None);
-    let photos = rows::list(header.rows(&text, Some(1)).map(|row| {
+    rows::list(header.rows(&text, Some(1)).map(|row| {
         let (line, cells) = row?;
         let [path, tags, user, time, latitude, longitude, rejected] =
             cells.map(|cell| if NOTHING.contains(&&*cell) { String::new() } else { cell });
-        has_semicolons |= tags.contains(';');
-        if tags.contains(',') && first_commas.is_none() {
-            first_commas = Some(SourceError::Commas { line, tags: tags.clone() });
-        }
         let path = if path.is_empty() { PathBuf::new() } else { resolve(folder, &path) };
-        let [tags, rejected] = [tags, rejected].map(|cell| cell.split(';').map(|tag| unquoted(tag).into()).collect());
         Ok((line, Row { path, tags, rejected, user, time, latitude, longitude }))
-    }))?;
-    // "Paris, France" is one tag only in a file that shows that it knows the separator.
-    first_commas.filter(|_| !has_semicolons).map_or(Ok(photos), Err)
+    }))
 }
 
 impl Row {
@@ -105,6 +97,24 @@ mod tests {
     }
 
     #[test]
+    fn a_list_that_a_program_wrote_is_a_list() {
+        let cases: [(_, &[&str]); 8] = [
+            (r#"['Paris, France', "it's", 'a;b']"#, &["Paris, France", "it's", "a;b"]),
+            (r#"["Z\u00fcrich","\"a\""]"#, &["Zürich", "\"a\""]),
+            ("['dog' 'cat']", &["dog", "cat"]),
+            ("('dog',)", &["dog"]),
+            ("{'dog', 'cat'}", &["dog", "cat"]),
+            ("[]", &[]),
+            ("[draft]", &["[draft]"]),
+            ("(a);(b)", &["(a)", "(b)"]),
+        ];
+        for (cell, expected) in cases {
+            let photos = read(format!("path,tags\na.jpg,\"{}\"\n", cell.replace('"', "\"\""))).unwrap();
+            assert_eq!(Vec::from_iter(photos[0].keywords.iter().map(Keyword::name)), expected, "{cell}");
+        }
+    }
+
+    #[test]
     fn the_optional_columns_are_read() {
         let photos = read("path;user;time;latitude;longitude;tags\na.jpg;ann;2024-12-31 18:30;-33,5;151.25;a, b;c\n");
         let Listed { keywords, circumstances: Circumstances { user, taken, gps, .. }, .. } = photos.unwrap().remove(0);
@@ -160,7 +170,7 @@ mod tests {
 
     #[test]
     fn what_is_ambiguous_is_refused_with_its_line() {
-        let cases: [(&[u8], _); 16] = [
+        let cases: [(&[u8], _); 19] = [
             (b"", "it has no header"),
             (b"a.jpg,dog\n", "it has no header"),
             (b"path;user\na.jpg;ann\n", "has no column `tags`"),
@@ -172,6 +182,9 @@ mod tests {
             (b"path,tags\na.jpg,\"dog, cat\"\n", "line 2 has the tags \"dog, cat\""),
             (b"path,tags\na.jpg,\"dog\nb.jpg,cat\n", "line 2 opens a quote"),
             (b"path,tags,note\na.jpg,dog,\"so\nb.jpg,cat,\n", "line 2 opens a quote"),
+            (b"path,tags\na.jpg,\"dog\ncat\"\n", "line 2 has a line break"),
+            (b"path,tags,rejected\na.jpg,cow,\"dog, cat\"\n", "line 2 has the tags \"dog, cat\""),
+            (b"path,tags\na.jpg,['a\\xa0b']\n", "line 2 has the tags"),
             (b"path,tags\n,dog\n", "line 2 has no path"),
             (b"path,tags\na.jpg,dog\nb.jpg,Z\xFCrich\n", "line 3 is not UTF-8"),
             (b"path,tags,time\na.jpg,dog,01/02/2024\n", "line 2 has \"01/02/2024\" as its time, and no row"),
