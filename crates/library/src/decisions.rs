@@ -1,5 +1,7 @@
 //! Accepting and rejecting tags.
 
+use std::collections::BTreeSet;
+
 use rusqlite::{Connection, params_from_iter};
 use serde::{Deserialize, Serialize};
 use tagwright_photo::Keyword;
@@ -78,12 +80,7 @@ impl Library {
 
     /// What [`Library::decide`] would give. Nothing is kept.
     pub fn preview(&self, decisions: &[Decision], attention: Attention) -> Result<Vec<Decided>, Error> {
-        self.catalogue.change(|db| {
-            db.execute_batch("SAVEPOINT preview")?;
-            let decided = decide_all(db, decisions, attention)?;
-            db.execute_batch("ROLLBACK TO preview")?;
-            Ok(decided)
-        })
+        self.catalogue.rehearse(|db| decide_all(db, decisions, attention))
     }
 
     /// The tags that were accepted in bulk for the photos that pass a filter, each with one of its photo's copies.
@@ -96,7 +93,16 @@ impl Library {
                  WHERE bulk.standing = 'unseen' AND {} GROUP BY f.picture, bulk.tag ORDER BY first_path, spelling",
                 condition.sql
             );
-            let rows = db.rows(&sql, params_from_iter(condition.values))?;
+            let mut rows = db.rows(&sql, params_from_iter(&condition.values))?;
+            // Those that are only in the files, as after an undo or in a new catalogue.
+            let sql = format!(
+                "SELECT f.id, own.spelling FROM keywords own JOIN photos f ON f.id = own.file
+                 WHERE own.standing = 'unseen' AND own.is_ours AND {}
+                     AND NOT EXISTS (SELECT 1 FROM decisions WHERE picture = f.picture AND tag = own.tag)
+                     AND NOT EXISTS (SELECT 1 FROM assignments WHERE file = f.id AND tag = own.tag) ORDER BY f.path",
+                condition.sql
+            );
+            rows.extend(db.rows::<(i64, Spelled)>(&sql, params_from_iter(&condition.values))?);
             Ok(rows.into_iter().map(|(photo, Spelled(tag))| (photo, tag)).collect())
         })
     }
@@ -121,6 +127,12 @@ pub(crate) fn decide(
         db.column("SELECT standing FROM decisions WHERE picture = ? AND tag = ?", [picture, tag])?.pop();
     let in_file: Option<(Standing, bool)> =
         db.first("SELECT standing, is_ours FROM keywords WHERE file = ? AND tag = ?", [photo, tag])?;
+
+    // A tag that was written under a decision that is no longer here can be cleared too.
+    let decided = match (verdict, decided, in_file) {
+        (None, None, Some((Standing::Unseen, true))) => withdraw(db, photo, tag)?.then_some(Standing::Unseen),
+        _ => decided,
+    };
 
     let (in_bulk, is_rejected) = (attention == Attention::Unseen, decided == Some(Standing::Rejected));
     let is_vouched = matches!(in_file, Some((Standing::Keyword, _))) || decided == Some(Standing::Accepted);
@@ -172,9 +184,17 @@ fn record(db: &Connection, picture: i64, tag: i64, standing: Option<Standing>) -
     if teaches { learning::note_change(db, picture) } else { Ok(()) }
 }
 
-/// Has the tags that were accepted on these files written to the newest online copy of each. Left out are those that
-/// another copy has, is to get, or had removed. The files that are gone keep theirs, in case they turn up.
-pub(crate) fn hand_on(db: &Connection, gone: &[i64]) -> Result<(), Error> {
+/// Has a tag taken out of this copy, and says whether that is news.
+fn withdraw(db: &Connection, file: i64, tag: i64) -> Result<bool, Error> {
+    db.run(&format!("UPDATE files SET due = due + 1 WHERE id IN ({MEMBERS})"), [file])?;
+    Ok(db
+        .run(&format!("INSERT OR IGNORE INTO assignments SELECT id, ?2, 'withdrawn' FROM ({MEMBERS})"), [file, tag])?
+        > 0)
+}
+
+/// For each tag that was accepted on these files, the newest online copy that can take it over, and the tag. Left out
+/// are those that another copy has, is to get, or had removed.
+pub(crate) fn heirs(db: &Connection, gone: &[i64]) -> Result<BTreeSet<(i64, i64)>, Error> {
     let sql = "WITH gone AS (SELECT value FROM json_each(?))
         SELECT DISTINCT
             (SELECT max(id) FROM photos WHERE picture = f.picture AND state = 'online' AND id NOT IN gone) AS heir, tag
@@ -182,12 +202,15 @@ pub(crate) fn hand_on(db: &Connection, gone: &[i64]) -> Result<(), Error> {
         WHERE f.id IN gone AND is_lead AND a.state <> 'withdrawn' AND heir NOT NULL AND NOT EXISTS (
             SELECT 1 FROM photos copy WHERE picture = f.picture AND id NOT IN gone AND (
                 EXISTS (SELECT 1 FROM assignments WHERE file = copy.id AND tag = a.tag AND state <> 'withdrawn')
-                OR EXISTS (SELECT 1 FROM keywords WHERE file = copy.id AND tag = a.tag)))";
-    db.rows(sql, [format!("{gone:?}")])?.into_iter().try_for_each(|(heir, tag)| assign(db, heir, tag))
+                OR EXISTS (SELECT 1 FROM keywords WHERE file = copy.id AND tag = a.tag))
+        ) AND NOT EXISTS (
+            SELECT 1 FROM files copy JOIN keywords ON file = copy.id
+            WHERE copy.picture = f.picture AND tag = a.tag AND standing = 'removed')";
+    Ok(db.rows(sql, [format!("{gone:?}")])?.into_iter().collect())
 }
 
 /// Has an accepted tag written to this copy, even if it was removed there before.
-fn assign(db: &Connection, file: i64, tag: i64) -> Result<(), Error> {
+pub(crate) fn assign(db: &Connection, file: i64, tag: i64) -> Result<(), Error> {
     let sql = format!("DELETE FROM keywords WHERE tag = ?2 AND standing = 'removed' AND file IN ({MEMBERS})");
     if db.run(&sql, [file, tag])? > 0 {
         learning::note_file(db, file)?;

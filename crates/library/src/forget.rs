@@ -37,7 +37,8 @@ impl Library {
                 files.extend(db.rows::<(i64, Option<i64>)>(&sql, bounds.clone())?);
                 db.run("DELETE FROM folders WHERE path = ?1 OR path >= ?2 AND path < ?3", bounds)?;
             }
-            decisions::hand_on(db, &Vec::from_iter(files.iter().map(|file| file.0)))?;
+            let heirs = decisions::heirs(db, &Vec::from_iter(files.iter().map(|file| file.0)))?;
+            heirs.into_iter().try_for_each(|(heir, tag)| decisions::assign(db, heir, tag))?;
             let mut saved = BufWriter::new(File::create_new(&backup).map_err(Error::writing(&backup))?);
             for &(file, _) in &files {
                 if let Some(photo) = exchange::export(db, file)? {

@@ -90,7 +90,7 @@ impl fmt::Display for Format {
 }
 
 /// Whether the name of `path` promises a photo.
-pub(crate) fn has_photo_extension(path: &Path) -> bool {
+pub fn has_photo_extension(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
     PHOTO_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
 }

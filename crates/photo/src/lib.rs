@@ -12,7 +12,7 @@ mod stamp;
 mod walk;
 
 pub use error::Error;
-pub use format::Format;
+pub use format::{Format, has_photo_extension};
 pub use id::{ParseIdError, PhotoId};
 pub use keyword::Keyword;
 pub use pixels::{Decoding, Framing, Need, Pixels};

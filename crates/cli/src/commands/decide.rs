@@ -8,7 +8,7 @@ use anyhow::{Context, bail, ensure};
 use clap::Args;
 use serde::Serialize;
 use tagwright_library::{Attention, Decided, Decision, Effect, Filter, Library, Query, Sought, Verdict};
-use tagwright_photo::Keyword;
+use tagwright_photo::{Keyword, has_photo_extension};
 use tagwright_tagger::report::some_of;
 use tagwright_tagger::{Probe, Request, covering, split_tags};
 
@@ -181,8 +181,13 @@ impl Clear {
             return self.common.decide(&library, pairs(&photos, &tags), None, Attention::Seen);
         }
         let names = if self.arguments.is_empty() { Vec::new() } else { texts(&library, &self.arguments)? };
-        let tags = Vec::from_iter(names.iter().filter_map(|name| Keyword::parse(name)));
-        let is_named = covering(&tags);
+        let tags = Vec::from_iter(names.iter().filter_map(|typed| Some((typed, Keyword::parse(typed)?))));
+        let is_named = |tag: &Keyword| {
+            tags.iter().any(|(typed, name)| match typed.starts_with(Keyword::SEPARATOR) {
+                true => format!("{}|", tag.identity()).starts_with(&format!("{}|", name.identity())),
+                false => covering(std::slice::from_ref(name))(tag),
+            })
+        };
         let wanted = library.unseen(&filter)?.into_iter().filter(|(_, tag)| names.is_empty() || is_named(tag));
         let pairs = wanted.map(|(photo, tag)| (photo, format!("|{tag}"))).collect();
         self.common.decide(&library, pairs, None, Attention::Unseen)
@@ -221,12 +226,8 @@ fn pairs(photos: &[i64], tags: &[String]) -> Pairs {
 
 /// `others` are the command's other ways to choose photos.
 fn photos_and_tags(library: &Library, arguments: &[OsString], others: &str) -> anyhow::Result<(Vec<i64>, Vec<String>)> {
-    let [first, rest @ ..] = arguments else { bail!("give photos and their tags, or {others}") };
-    // A photo whose name was mistyped must not become a keyword.
-    let extension = |path: &Path| path.extension().map(|extension| extension.to_ascii_lowercase());
-    let usual = extension(first.as_ref());
-    let is_photo = |path: &Path| is_path(library, path) || usual.is_some() && extension(path) == usual;
-    let (paths, tags) = arguments.split_at(1 + rest.iter().take_while(|one| is_photo(one.as_ref())).count());
+    let [_, rest @ ..] = arguments else { bail!("give photos and their tags, or {others}") };
+    let (paths, tags) = arguments.split_at(1 + rest.iter().take_while(|one| is_path(library, one.as_ref())).count());
     let mut photos = Vec::new();
     for path in paths.iter().map(Path::new) {
         ensure!(!path.is_dir(), "{} is a folder. Give photos, or {others}", path.display());
@@ -252,9 +253,9 @@ fn texts(library: &Library, tags: &[OsString]) -> anyhow::Result<Vec<String>> {
     tags.iter().map(text).collect()
 }
 
-/// A bare word may well be both a tag and a folder's name.
+/// A bare word may well be both a tag and a folder's name. A photo whose name was mistyped is no tag.
 fn is_path(library: &Library, argument: &Path) -> bool {
-    !is_word(argument) && is_there(library, argument)
+    has_photo_extension(argument) || !is_word(argument) && is_there(library, argument)
 }
 
 fn is_word(argument: &Path) -> bool {

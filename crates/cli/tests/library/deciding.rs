@@ -154,3 +154,21 @@ fn a_tag_that_was_accepted_in_bulk_keeps_its_ancestors_out() {
     assert!(home.command("accept --folder p").arg(format!("{coffee}|Ristretto")).output().unwrap().status.success());
     assert!(!has_coffee("p") && has_coffee("p --min-confidence 0"));
 }
+
+#[test]
+fn bulk_tags_that_are_only_in_the_files_are_cleared_by_their_whole_name() {
+    let home = Home::scanned(&["cat"]);
+    home.all(&["accept --folder p Birds|Kiwi |Kiwi", "write"]);
+    fs::remove_file(home.path("catalog")).unwrap();
+    home.all(&["scan p", "clear --unseen |Kiwi", "write"]);
+    assert_eq!(home.keywords("p/cat.jpg"), ["Birds|Kiwi"]);
+    home.all(&["clear p/cat.jpg Birds|Kiwi", "write"]);
+    assert_eq!(home.keywords("p/cat.jpg"), NONE);
+}
+
+#[test]
+fn a_mistyped_photo_is_no_tag() {
+    let home = Home::scanned(&["cat"]);
+    home.fails("accept p/cat.jpg beach cofee.png", 2, "not a tag");
+    home.fails("accept --folder p cta.jpg sun", 2, "not a tag");
+}

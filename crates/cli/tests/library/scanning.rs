@@ -38,7 +38,10 @@ fn a_moved_photo_is_written_and_its_copy_is_not() {
 fn a_copy_gets_the_tags_when_its_original_goes_in_any_way() {
     let ways: [fn(&Home); 4] = [
         |home| fs::remove_file(home.path("p/cat.jpg")).unwrap(),
-        |home| fs::remove_dir_all(home.path("p")).unwrap(),
+        |home| {
+            fs::remove_dir_all(home.path("p")).unwrap();
+            home.ok("forget p");
+        },
         |home| home.put("p/cat.jpg", example("rocket")),
         |home| _ = home.ok("forget p/cat.jpg"),
     ];
@@ -49,7 +52,7 @@ fn a_copy_gets_the_tags_when_its_original_goes_in_any_way() {
         home.all(&["scan q", "scan r"]);
         remove(&home);
         home.ok("scan");
-        assert_eq!(home.object("status")["unwritten"], 2, "{way}");
+        assert!(home.ok("write --dry-run").stdout.contains("newer.jpg.xmp"), "{way}");
         let said = home.ok("write").stderr;
         assert!(!said.contains("Left"), "{way}: {said}");
         assert_eq!([home.keywords("q/older.jpg"), home.keywords("r/newer.jpg")], [&NONE[..], &["pending", "written"]]);
@@ -57,25 +60,25 @@ fn a_copy_gets_the_tags_when_its_original_goes_in_any_way() {
         home.edit("r/newer.jpg.xmp", "<rdf:li>pending</rdf:li>", "");
         home.all(&["scan", "write"]);
         assert_eq!([home.keywords("q/older.jpg"), home.keywords("r/newer.jpg")], [&NONE[..], &["written"]], "{way}");
+
+        home.put("r/other.jpg", example("astronaut"));
+        fs::remove_file(home.path("r/newer.jpg")).unwrap();
+        home.all(&["scan", "write"]);
+        assert_eq!(home.keywords("q/older.jpg"), ["written"], "{way}");
     }
 }
 
 #[test]
-fn an_original_keeps_its_tags_while_its_drive_is_away_and_when_it_turns_up_again() {
-    let home = Home::scanned(&["cat"]);
-    let shift_drive = |by: i64| {
-        let sql = "UPDATE files SET device = device + ? WHERE CAST(path AS TEXT) LIKE '%cat.jpg'";
-        assert_eq!(rusqlite::Connection::open(home.path("catalog")).unwrap().execute(sql, [by]).unwrap(), 1);
-    };
-    home.put("q/copy.jpg", example("cat"));
-    home.all(&["accept p/cat.jpg Bella", "scan q"]);
+fn a_backup_gets_nothing_while_its_original_is_only_away() {
+    let home = Home::scanned(&["cat", "coffee"]);
+    home.put("backup/cat.jpg", example("cat"));
+    home.all(&["accept p/cat.jpg Secret", "scan backup"]);
     home.rename("p", "away");
-    shift_drive(1);
     home.all(&["scan", "write"]);
-    assert_eq!(home.keywords("q/copy.jpg"), NONE);
-    shift_drive(-1);
-    home.all(&["scan", "write", "scan away", "write"]);
-    assert_eq!([home.keywords("q/copy.jpg"), home.keywords("away/cat.jpg")], [["Bella"]; 2]);
+    home.rename("away", "p");
+    home.rename("p/cat.jpg", "elsewhere/cat.jpg");
+    home.all(&["scan", "write --dry-run", "scan elsewhere", "write"]);
+    assert_eq!([home.keywords("backup/cat.jpg"), home.keywords("elsewhere/cat.jpg")], [&NONE[..], &["Secret"]]);
 }
 
 #[test]
@@ -247,6 +250,17 @@ fn a_sidecar_without_a_keyword_field_removes_only_what_it_was_seen_to_have() {
         assert_eq!(home.marks("p/cat.jpg"), ["Bella accepted", mark]);
         assert_eq!(home.keywords("p/cat.jpg"), keywords);
     }
+}
+
+#[test]
+fn a_keyword_that_was_rejected_and_then_deleted_is_not_copied_back() {
+    let home = Home::with(&[]);
+    home.put("p/cat.jpg", embedding(&example("cat"), &flat(&["Wedding"])));
+    home.put("p/cat.xmp", flat(&["Wedding"]));
+    home.all(&["scan p", "reject p/cat.jpg Wedding"]);
+    home.put("p/cat.xmp", xmp("other:favourite='1'", "other:albums", &[]));
+    home.all(&["scan", "accept p/cat.jpg Bella", "write"]);
+    assert!(home.read("p/cat.xmp").contains("Bella") && !home.read("p/cat.xmp").contains("Wedding"));
 }
 
 #[test]

@@ -148,6 +148,20 @@ fn a_model_file_keeps_each_users_tags_for_them_and_a_deletion_says_so() {
 }
 
 #[test]
+#[ignore = "needs the text tower"]
+fn a_search_knows_nothing_of_another_users_private_tag() {
+    let server = Server::with(|command, _| _ = command.env_remove("HF_HUB_OFFLINE"));
+    let [cat, coffee] = ["cat", "coffee"].map(|name| server.suggest(SITE, name, "")["handle"].take());
+    server.feedback(&coffee, "bob", &["Zorblax party"], &[]);
+    server.feedback(&cat, "bob", &["Quux"], &[]);
+    server.feedback(&cat, "ann", &["Zorblax"], &[]);
+    let ask = json!({"handle": coffee, "user": "ann", "min_confidence": 0});
+    eventually(|| has(&server.post(SITE, "/v1/rerank", ask.clone()), "Zorblax"));
+    let hits = server.get(SITE, "/v1/search?q=zorblax&user=bob&min_confidence=0")["hits"].take();
+    assert_eq!(hits.as_array().unwrap().len(), 1, "{hits}");
+}
+
+#[test]
 fn nothing_of_a_deleted_user_or_of_any_pixels_stays_on_disk() {
     let (server, cat) = (Server::start(), photo("cat"));
     let is_stored = |wanted: &[u8]| {

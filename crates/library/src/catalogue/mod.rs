@@ -103,6 +103,11 @@ impl Catalogue {
         })
     }
 
+    /// Does `work` and keeps none of it.
+    pub fn rehearse<T>(&self, work: impl FnOnce(&Connection) -> Result<T, Error>) -> Result<T, Error> {
+        self.with(|db| work(&*db.transaction_with_behavior(TransactionBehavior::Immediate)?))
+    }
+
     fn with<T>(&self, work: impl FnOnce(&mut Connection) -> Result<T, Error>) -> Result<T, Error> {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let known = idle().pop();

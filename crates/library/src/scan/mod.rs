@@ -67,7 +67,6 @@ impl Library {
         // A RAW that was named by itself is seen through its JPEG.
         let others = Vec::from_iter(leads.into_iter().filter(|lead| roots.binary_search(lead).is_err()));
         self.scan_roots(&others, speed, &mut scan)?;
-        self.finish_moves()?;
         self.drop_vacated(&known)?;
         Ok(scan)
     }

@@ -8,9 +8,9 @@ use rusqlite::Connection;
 use tagwright_photo::{PhotoId, Stamp, device_of};
 
 use super::survey::Survey;
+use crate::Error;
 use crate::catalogue::Sql;
 use crate::paths::Stored;
-use crate::{Error, Library, decisions};
 
 pub struct Moves<'a> {
     /// The paths that may hold another picture by now.
@@ -78,34 +78,6 @@ impl Vacated {
             }
         }
         Ok(vacated)
-    }
-}
-
-impl Library {
-    /// A photo that was copied and has since been deleted has moved in two steps, so its copy gets its tags.
-    pub(super) fn finish_moves(&self) -> Result<(), Error> {
-        let sql = "SELECT id, path, state = 'offline', device FROM files f
-                   WHERE state IN ('offline', 'missing', 'replaced') AND EXISTS (SELECT 1 FROM assignments WHERE file = f.id)
-                       AND EXISTS (SELECT 1 FROM photos WHERE picture = f.picture AND state = 'online')";
-        let absent: Vec<(i64, Stored, bool, Option<i64>)> = self.catalogue.read(|db| db.rows(sql, []))?;
-        let (mut gone, mut drives) = (Vec::new(), HashMap::new());
-        for (id, Stored(path), is_offline, device) in &absent {
-            let folder = path.parent().unwrap_or(path);
-            // A scanned folder that was deleted whole is offline too, but its drive is there.
-            let mut has_drive = || *drives.entry(folder).or_insert_with(|| drive_at(folder)) == *device;
-            if !is_offline || has_drive() && path.try_exists().is_ok_and(|exists| !exists) {
-                gone.push(*id);
-            }
-        }
-        if gone.is_empty() {
-            return Ok(());
-        }
-        self.catalogue.change(|db| {
-            let sql =
-                "UPDATE files SET state = 'missing' WHERE state = 'offline' AND id IN (SELECT value FROM json_each(?))";
-            db.run(sql, [format!("{gone:?}")])?;
-            decisions::hand_on(db, &gone)
-        })
     }
 }
 

@@ -21,7 +21,7 @@ impl Namesakes {
 }
 
 impl Site {
-    /// Gives each bare name the parents of the nearest tag of that name: the photo's, the user's, the vocabulary's, or
+    /// Gives each bare name the parents of the nearest tag of that name: the photo's, the user's or the vocabulary's, or
     /// one that all are offered. Where the nearest are several, it stays as it is.
     pub(super) fn meant(&self, user: &str, photo: PhotoId, typed: &[Keyword]) -> Vec<Keyword> {
         let bare: HashSet<_> = typed.iter().filter(|tag| tag.levels().len() == 1).map(Keyword::identity).collect();
@@ -32,10 +32,10 @@ impl Site {
         let (trained, ledger) = (self.in_base_model(user).1, self.ledger());
         let said = ledger.example(user, photo).into_iter().flat_map(|said| said.keywords.iter().chain(&said.rejected));
         let own = ledger.judged_by(user).chain(trained.iter().map(|(tag, _)| tag));
+        let listed = bare.iter().filter_map(|name| self.base_names[0].0.get(name)).flat_map(HashMap::values);
         let nearest_first = [
             &Namesakes::among(said.cloned()),
-            &Namesakes::among(own.filter(is_wanted).cloned()),
-            &self.base_names[0],
+            &Namesakes::among(own.filter(is_wanted).chain(listed).cloned()),
             &Namesakes::among(ledger.public().map(|(_, tag, _)| tag).filter(is_wanted).cloned()),
             &self.base_names[1],
         ];

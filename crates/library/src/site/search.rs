@@ -37,15 +37,15 @@ impl Site {
         let examples = Vec::from_iter(self.ledger().examples_of(user).cloned());
         let (is_covered, phrase) = (covering(std::slice::from_ref(words)), spaced(&words.to_string()));
         let is_sought = |tag: &Keyword| is_covered(tag) || spaced(tag.name()).contains(&phrase);
-        let is_own_word =
-            Probe::built_in(words).is_none() && examples.iter().flat_map(|example| &example.keywords).any(is_sought);
-        let probe = if is_own_word || examples.is_empty() {
-            self.recommender().model().and_then(|model| Probe::of_tag(model, words))
+        let (own, is_named) = (|| examples.iter().flat_map(|example| &example.keywords), naming([words]));
+        let probe = if Probe::built_in(words).is_none() && own().any(is_sought) || examples.is_empty() {
+            // The model's tag of these words may be another user's.
+            own().find(|tag| is_named(tag)).and_then(|tag| Probe::of_tag(self.recommender().model()?, tag))
         } else {
             let encoder = TextEncoder::new(&self.library.store, InstructionSet::from_env()?).without_cache();
             Some(Probe::of_words(words, &encoder, speed)?)
         };
-        let (mut hits, is_named) = (Vec::new(), naming([words]));
+        let mut hits = Vec::new();
         for example in examples.iter().filter(|example| !example.rejected.iter().any(&is_named)) {
             let score = match &probe {
                 _ if example.keywords.iter().any(is_sought) => Some(1.0),

@@ -3,6 +3,7 @@
 //! A batch of photos is planned, noted in the [`journal`], changed, and then marked as written. A plan compares the
 //! files with what they should say, so a write that was interrupted anywhere can simply be run again.
 
+mod heirs;
 mod journal;
 mod undo;
 
@@ -21,6 +22,7 @@ use crate::paths::{self, Stored};
 use crate::photos::MEMBERS;
 use crate::tags::Spelled;
 use crate::{Error, Filter, Library, Standing, learning};
+use heirs::Heirs;
 pub use journal::{WriteEntry, WriteState};
 pub(crate) use journal::{entries, reverted};
 pub(crate) use undo::forget_places;
@@ -144,7 +146,8 @@ impl Library {
             writing.number = self.recover()?;
         }
         let (mut files, mut paths) = (Vec::new(), Shortfall::default());
-        for (file, state, Stored(path)) in self.catalogue.read(|db| due(db, request))? {
+        let heirs = Heirs::find(self, request.dry_run)?;
+        for (file, state, Stored(path)) in heirs.read(None, |db| due(db, request))? {
             match state.as_str() {
                 "online" => files.push(file),
                 "offline" => paths.offline.push(path),
@@ -155,7 +158,8 @@ impl Library {
         for attempt in 1..=ATTEMPTS {
             let (reader, mut again) = (MetadataReader::default(), Vec::new());
             for (batch, some) in files.chunks(BATCH).enumerate() {
-                let jobs: Vec<_> = self.catalogue.read(|db| some.iter().map(|&file| Job::read(db, file)).collect())?;
+                let jobs: Vec<_> =
+                    heirs.read(Some(some), |db| some.iter().map(|&file| Job::read(db, file)).collect())?;
                 let mut outcomes: Vec<_> = jobs.par_iter().map(|job| job.plan(&reader, request.style)).collect();
                 if !request.dry_run {
                     self.carry_out(&jobs, &mut outcomes, request.style, &mut writing.number)?;
@@ -285,13 +289,15 @@ impl Job {
         let rejected = "SELECT tag FROM decisions WHERE picture = ?2 AND standing = 'rejected'";
         let sql = format!("SELECT spelling FROM tags WHERE id IN ({} UNION {rejected})", assigned("withdrawn"));
         let remove = db.column(&sql, [file, picture])?.into_iter().map(|Spelled(tag)| tag).collect();
-        let sql = "SELECT tags.spelling FROM keywords JOIN tags ON id = tag WHERE file = ? AND standing = 'removed'";
+        let removed = "SELECT tag FROM keywords WHERE file = ?1 AND standing = 'removed'";
+        // A scan keeps no removal of a tag that is rejected.
+        let sql = format!("SELECT spelling FROM tags WHERE id IN ({removed} UNION {rejected})");
         Ok(Self {
             file,
             path,
             identity: PhotoId::from_bytes(identity),
             wish: Wish { add, remove },
-            deleted: db.column(sql, [file])?.into_iter().map(|Spelled(tag)| tag).collect(),
+            deleted: db.column(&sql, [file, picture])?.into_iter().map(|Spelled(tag)| tag).collect(),
             due: count_due(db, file)?,
         })
     }
