@@ -43,7 +43,10 @@ fn a_copy_gets_the_tags_when_its_original_goes_in_any_way() {
             home.ok("forget p");
         },
         |home| home.put("p/cat.jpg", example("rocket")),
-        |home| _ = home.ok("forget p/cat.jpg"),
+        |home| {
+            home.ok("forget p/cat.jpg");
+            fs::remove_file(home.path("p/cat.jpg")).unwrap();
+        },
     ];
     for (way, remove) in ways.into_iter().enumerate() {
         let home = Home::scanned(&["cat", "coffee"]);
