@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use tagwright_learn::probability;
-use tagwright_photo::PhotoId;
+use tagwright_photo::{Keyword, PhotoId};
 use tagwright_vision::{InstructionSet, Store, TextEncoder};
 
 use super::audience::Audience;
@@ -18,6 +18,7 @@ use super::signals::Knowledge;
 use super::tags::Tags;
 use super::teaching::Teaching;
 use super::{Learned, LearnedSettings, summary, tag_models};
+use crate::lexicon::Lexicon;
 use crate::report::Report;
 use crate::zero_shot::{Meanings, ZeroShot};
 use crate::{Error, Evidence, Example, Ranking, TagCounts, Vocabulary};
@@ -158,11 +159,20 @@ fn verdicts(photos: &[Arc<Photo>]) -> HashSet<(usize, bool, PhotoId, Option<Clue
     all
 }
 
-/// Only tags that `known` lacks are encoded.
+/// Only tags that `known` lacks are encoded, and of those none that is built in with these very parents.
 fn with_meanings(counts: TagCounts, known: Option<&Tags>, encoder: &TextEncoder) -> Result<Tags, Error> {
     let known = known.map_or(&[][..], |known| known.meanings.vectors());
-    let new = Vocabulary::of(counts.keywords().split_off(known.len()));
-    let meanings = Meanings::new([known, Meanings::of_own_words(new, encoder)?.vectors()].concat());
+    let shipped = |tag: &Keyword| {
+        let is_same = |&other: &usize| Lexicon::vocabulary().tags()[other].keyword.identity() == tag.identity();
+        let number = Lexicon::built_in(tag).filter(|_| tag.levels().len() > 1).filter(is_same)?;
+        Some(Meanings::built_in().vectors()[number])
+    };
+    let new = counts.keywords().split_off(known.len());
+    let own = Vocabulary::of(new.iter().filter(|tag| shipped(tag).is_none()).cloned());
+    let own = Meanings::of_own_words(own, encoder)?;
+    let mut own = own.vectors().iter().copied();
+    let new = new.iter().filter_map(|tag| shipped(tag).or_else(|| own.next()));
+    let meanings = Meanings::new(known.iter().copied().chain(new).collect());
     Ok(Tags::new(counts, meanings))
 }
 
