@@ -9,7 +9,7 @@ use tokio::time::{sleep, timeout};
 
 use crate::Error;
 use crate::http::problem::Problem;
-use crate::queue::{Priority, Queue};
+use crate::queue::Queue;
 use crate::service::Service;
 
 /// What a crash may cost of the stream of uploads, and how soon another process's feedback is noticed.
@@ -23,8 +23,8 @@ const AFTER_FAILURE: Duration = Duration::from_secs(60);
 pub type Stop = Pin<Box<dyn Future<Output = ()>>>;
 
 pub fn start(service: &Arc<Service>) -> Result<(), Error> {
-    tokio::spawn(keep_learning(service.clone(), Queue::new("learning", 1, 1, 0, Priority::Low)?));
-    tokio::spawn(keep_up(service.clone(), Queue::new("upkeep", 1, 1, 0, Priority::Low)?));
+    tokio::spawn(keep_learning(service.clone(), Queue::new("learning", 1, 1, 0)?));
+    tokio::spawn(keep_up(service.clone(), Queue::new("upkeep", 1, 1, 0)?));
     tokio::spawn(keep_saving(service.clone()));
     if !service.folders.is_empty() {
         service.clone().start_scan().expect("no request has come that could have begun a job");

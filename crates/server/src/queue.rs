@@ -20,23 +20,6 @@ pub struct Queue {
     sender: mpsc::Sender<Work>,
 }
 
-/// Whether a queue's workers give way when they share a core with others.
-#[derive(Clone, Copy)]
-pub enum Priority {
-    Usual,
-    Low,
-}
-
-impl Priority {
-    /// Only on Linux has each thread a niceness of its own.
-    fn apply_to_this_thread(self) {
-        #[cfg(target_os = "linux")]
-        if let Self::Low = self {
-            let _ = rustix::process::nice(5);
-        }
-    }
-}
-
 impl Queue {
     /// Each worker has a rayon pool of `threads_each`. They end when the queue is dropped.
     pub fn new(
@@ -44,15 +27,13 @@ impl Queue {
         workers: usize,
         threads_each: usize,
         waiting: usize,
-        priority: Priority,
     ) -> Result<Self, ThreadPoolBuildError> {
         let (sender, receiver) = mpsc::channel::<Work>();
         let receiver = Arc::new(Mutex::new(receiver));
         for _ in 0..workers {
             let receiver = receiver.clone();
             let next = move || receiver.lock().ok()?.recv().ok();
-            let pool = ThreadPoolBuilder::new().num_threads(threads_each).thread_name(move |_| name.into());
-            let pool = pool.start_handler(move |_| priority.apply_to_this_thread()).build()?;
+            let pool = ThreadPoolBuilder::new().num_threads(threads_each).thread_name(move |_| name.into()).build()?;
             std::thread::spawn(move || std::iter::from_fn(next).for_each(|work| pool.install(work)));
         }
         let capacity = workers + waiting;
@@ -101,7 +82,7 @@ mod tests {
     #[tokio::test]
     async fn a_full_queue_refuses_and_abandoned_work_is_skipped() {
         static WAS_DONE: AtomicBool = AtomicBool::new(false);
-        let (queue, (release, released)) = (Queue::new("test", 1, 1, 1, Priority::Usual).unwrap(), mpsc::channel());
+        let (queue, (release, released)) = (Queue::new("test", 1, 1, 1).unwrap(), mpsc::channel());
         let mut first = Box::pin(queue.run(move || Ok(released.recv().unwrap())));
         let mut abandoned = Box::pin(queue.run(|| Ok(WAS_DONE.swap(true, Ordering::SeqCst))));
         let context = &mut Context::from_waker(Waker::noop());
@@ -116,7 +97,7 @@ mod tests {
 
     #[tokio::test]
     async fn a_worker_outlives_a_panic() {
-        let queue = Queue::new("test", 1, 1, 0, Priority::Low).unwrap();
+        let queue = Queue::new("test", 1, 1, 0).unwrap();
         assert!(queue.run::<()>(|| panic!("on purpose")).await.is_err());
         assert_eq!(queue.run(|| Ok(7)).await.unwrap(), 7);
     }

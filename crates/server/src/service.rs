@@ -12,7 +12,7 @@ use crate::http::access::Caller;
 use crate::http::problem::Problem;
 use crate::http::telemetry::Metrics;
 use crate::jobs::Jobs;
-use crate::queue::{Priority, Queue};
+use crate::queue::Queue;
 use crate::{Error, Settings, limits};
 
 pub struct Service {
@@ -54,17 +54,15 @@ pub struct Queues {
 
 impl Queues {
     fn new(cores: usize) -> Result<Self, Error> {
-        let others = |name, workers, threads_each| {
-            Queue::new(name, workers, threads_each, limits::WAITING_OTHERS, Priority::Usual)
-        };
+        let others = |name, workers, threads_each| Queue::new(name, workers, threads_each, limits::WAITING_OTHERS);
         Ok(Self {
-            photos: Queue::new("photos", cores, 1, cores * limits::WAITING_PHOTOS, Priority::Low)?,
+            photos: Queue::new("photos", cores, 1, cores * limits::WAITING_PHOTOS)?,
             quick: others("quick", cores, 1)?,
             texts: others("texts", 1, cores)?,
             site: others("site", 2, 1)?,
             library: others("library", 4, cores)?,
             thumbnails: others("thumbnails", cores, 1)?,
-            jobs: Queue::new("jobs", 1, cores, 1, Priority::Low)?,
+            jobs: Queue::new("jobs", 1, cores, 1)?,
         })
     }
 
