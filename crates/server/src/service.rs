@@ -96,7 +96,7 @@ impl Service {
         let library = Arc::new(library.with_listener(jobs.listener()).deferring_upkeep());
         let suggests_from_library = candidates.model.is_none() && candidates.vocabulary.is_none();
         let site = Site::open(library.clone(), &candidates)?;
-        let base_tags = site.base_tags()?;
+        let base_tags = site.base_tags();
         let only_model = candidates.model.as_ref().filter(|_| !candidates.fill && candidates.vocabulary.is_none());
         let (public, all) = (base_tags.len(), only_model.map_or(0, |model| model.training_tags().len()));
         let advice = (2 * public < all).then(|| {
@@ -114,7 +114,7 @@ impl Service {
             library,
             folders,
             jobs,
-            base_tags: base_tags.into_iter().map(with_identity).collect(),
+            base_tags: base_tags.iter().cloned().map(with_identity).collect(),
             advice,
             site,
             news: Notify::new(),

@@ -18,7 +18,7 @@ use tagwright_photo::Keyword;
 use tagwright_tagger::zero_shot::ZeroShot;
 use tagwright_tagger::{Candidates, PUBLIC_FROM, Recommender, TagCounts};
 
-use crate::{Error, Library};
+use crate::{Error, Library, TagUse};
 use learning::Taught;
 use ledger::Ledger;
 use names::Namesakes;
@@ -30,6 +30,7 @@ pub struct Site {
     library: Arc<Library>,
     /// What is suggested before any feedback.
     base: Candidates,
+    base_tags: Vec<TagUse>,
     /// The vocabulary's tags, and those that are offered to anybody before any feedback.
     base_names: [Namesakes; 2],
     untaught: Arc<Recommender>,
@@ -48,6 +49,7 @@ impl Site {
         let mut site = Self {
             library,
             base: base.clone(),
+            base_tags: Vec::new(),
             base_names: Default::default(),
             taught: RwLock::new(Arc::new(Taught::nothing(untaught.clone(), 0))),
             untaught,
@@ -57,7 +59,8 @@ impl Site {
             unsaved: Mutex::default(),
         };
         let vocabulary = base.vocabulary.iter().flat_map(|vocabulary| vocabulary.tags()).map(|tag| tag.keyword.clone());
-        let offered = site.base_tags()?.into_iter().filter_map(|offered| Keyword::new(offered.tag.hierarchy));
+        site.base_tags = site.find_base_tags()?;
+        let offered = site.base_tags.iter().filter_map(|offered| Keyword::new(&offered.tag.hierarchy));
         site.base_names = [Namesakes::among(vocabulary), Namesakes::among(offered)];
         site.catch_up().map(|()| site)
     }

@@ -57,7 +57,11 @@ impl Site {
     }
 
     /// The tags that it offers to anybody before any feedback: the commonest first, and of those the shortest.
-    pub fn base_tags(&self) -> Result<Vec<TagUse>, Error> {
+    pub fn base_tags(&self) -> &[TagUse] {
+        &self.base_tags
+    }
+
+    pub(super) fn find_base_tags(&self) -> Result<Vec<TagUse>, Error> {
         let model = self.base.model.as_ref();
         let mut tags = match model {
             Some(model) if !matches!(model.settings(), Settings::Learned(_)) => model.training_tags().keywords(),
